@@ -1,0 +1,66 @@
+import type { Capture, Finding } from '../inspect/verdict.js';
+import type { Usage } from '../payload/payload.js';
+
+/** What really happened to an exchange. */
+export const OUTCOMES = [
+  'forwarded',
+  'flagged',
+  'redacted',
+  'blocked',
+  'uninspected',
+  'dropped',
+  'tunnelled',
+  'denied',
+  'failed',
+] as const;
+
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** The `reason` of a `failed` event whose client would not accept our certificate. */
+export const CERTIFICATE_REFUSED = 'the client refused our certificate';
+
+export interface AuditEvent {
+  version: 1;
+  id: string;
+  /** When the exchange began, in ISO 8601 and UTC. */
+  time: string;
+  user: string;
+  client: string;
+  host: string;
+  method: string;
+  /** With no query string; empty for a CONNECT. */
+  path: string;
+  status?: number;
+  adapter?: string;
+  detectedSpec?: string;
+  model?: string;
+  usage?: Usage;
+  /** The hash of the policy in force. */
+  policy: string;
+  outcome: Outcome;
+  reason?: string;
+  /** Shared by the events of one WebSocket or two-way stream. */
+  connection?: string;
+  /** The service answered with a bot challenge. */
+  challenge?: true;
+  /** The time spent inspecting the request, in milliseconds. */
+  inspectionMs?: number;
+  findings: Finding[];
+  /** How many more findings there were than the event lists. */
+  findingsOmitted?: number;
+}
+
+export interface AuditEntry {
+  /** Ends the exchange. `event` is its final form, and `captures` the bodies not yet handed over. */
+  close(event: AuditEvent, captures?: readonly Capture[]): void;
+}
+
+/** Where events go. No call waits or throws. */
+export interface AuditTrail {
+  /** Records a decision while its exchange goes on. */
+  open(event: AuditEvent, captures?: readonly Capture[]): AuditEntry;
+  /** Records an exchange that is over. */
+  record(event: AuditEvent, captures?: readonly Capture[]): void;
+  /** Why traffic must stop: the store cannot be written, and the policy asks for that. */
+  halted(): string | undefined;
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { packageFile } from '../runtime/folders.js';
+import { messageOf, UsageError } from '../wire/errors.js';
+
+const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as {
+  version: string;
+};
+
+const program = new Command('lacuna')
+  .description('A compliance proxy that removes personal data and secrets from AI traffic.')
+  .version(version)
+  .enablePositionalOptions()
+  .exitOverride();
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  process.stderr.write(`lacuna: ${messageOf(error)}\n`);
+  process.exit(error instanceof UsageError ? 2 : 1);
+}

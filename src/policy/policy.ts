@@ -1,0 +1,105 @@
+import type { Detector, HookMeta, Judge } from '../hooks/hook.js';
+import type { HostSet } from '../normalize/hosts.js';
+import type { Direction, Role } from '../payload/payload.js';
+import type { HeaderMap } from '../wire/headers.js';
+import type { DeclaredAdapter } from './adapters.js';
+import type { AuditSettings } from './audit.js';
+import type { NetworkSettings } from './network.js';
+
+export type Mode = 'enforce' | 'monitor';
+export type Action = 'audit' | 'redact' | 'tokenize' | 'block';
+export type HostAction = 'inspect' | 'tunnel' | 'deny';
+export type HookType =
+  'pii' | 'secret' | 'keyword' | 'regex' | 'webhook' | 'model' | 'size' | 'canary';
+
+export type Check =
+  { kind: 'detector'; detector: Detector } | { kind: 'judge'; judge: Judge } | { kind: 'canary' };
+
+export interface Hook {
+  readonly id: string;
+  readonly type: HookType;
+  readonly check: Check;
+  /**
+   * What a detector's match or a repeated canary leads to. For a judge, `audit` turns every
+   * judgement into a flag, `tokenize` writes tokens for its redactions, and the others follow it.
+   */
+  readonly action: Action;
+  /** The hook's own mode, or else the policy's. */
+  readonly mode: Mode;
+  readonly stages: readonly Direction[];
+  readonly restore: 'all' | 'text' | 'none';
+  readonly replacement?: string;
+  /** When set, the hook skips segments of other roles. A segment with no role is still scanned. */
+  readonly roles?: readonly Role[];
+  /** Whether the hook's limits by host, adapter, model, user and group admit this exchange. */
+  applies(meta: HookMeta): boolean;
+}
+
+/** A finding, as an exception sees it. */
+export interface Candidate {
+  hook: string;
+  rule: string;
+  value: string;
+  fingerprint: string;
+}
+
+/** All that a policy is built from. It is plain data, so another thread can build the same policy. */
+export interface PolicySource {
+  readonly file: string;
+  readonly text: string;
+  /** The text of each file that the policy names, by the name that it uses. */
+  readonly files: Readonly<Record<string, string>>;
+}
+
+export interface PolicyTest {
+  readonly name: string;
+  readonly text: string;
+  readonly stage: Direction;
+  readonly role?: Role;
+  readonly host?: string;
+  readonly adapter?: string;
+  readonly model?: string;
+  readonly user?: string;
+  readonly groups: readonly string[];
+  readonly expect: {
+    readonly outcome: 'forwarded' | 'flagged' | 'redacted' | 'blocked';
+    /** Exactly the rules that must match, in any order. */
+    readonly rules?: readonly string[];
+    /** The text that must be sent. */
+    readonly output?: string;
+  };
+}
+
+export interface Policy {
+  readonly source: PolicySource;
+  /** Changes when the policy or a file that it names does. */
+  readonly hash: string;
+  readonly mode: Mode;
+  readonly hosts: {
+    readonly inspect: HostSet;
+    readonly tunnel: HostSet;
+    readonly deny: HostSet;
+    readonly default: HostAction;
+  };
+  readonly unreadable: 'block' | 'allow';
+  readonly media: 'block' | 'allow';
+  readonly helpUrl?: string;
+  readonly hooks: readonly Hook[];
+  readonly vault: {
+    readonly ttlMs: number;
+    /** For one user and one service. */
+    readonly maxEntries: number;
+    /** Ask Anthropic to drop a thinking block whose history changed, and not to refuse the call. */
+    readonly dropStaleThinking: boolean;
+  };
+  readonly audit: AuditSettings;
+  readonly network: NetworkSettings;
+  readonly adapters: readonly DeclaredAdapter[];
+  readonly tests: readonly PolicyTest[];
+  /** What is valid but worth knowing, for `policy check` and the log. */
+  readonly notes: readonly string[];
+  /** Whether an exception that has not expired covers the finding. */
+  excepts(candidate: Candidate): boolean;
+  /** The headers to overwrite on requests to this host. */
+  headersFor(host: string): HeaderMap;
+}

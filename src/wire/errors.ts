@@ -1,0 +1,15 @@
+/** A wrong call, a bad policy or a missing file. The command line prints the message and exits 2. */
+export class UsageError extends Error {}
+
+/** Bytes that should be readable and are not. The message names the cause and quotes no content. */
+export class UnreadableError extends Error {}
+
+/** A message that is unreadable because it is past its budget. */
+export class LimitError extends UnreadableError {}
+
+/** An edit that the wire cannot carry. */
+export class UnwritableError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
