@@ -1,0 +1,74 @@
+import type { Detector } from './hook.js';
+
+const INVISIBLE = '\\u00ad\\u200b-\\u200f\\u202a-\\u202e\\u2060-\\u2064\\u2066-\\u2069\\ufeff';
+const SPACES = '\\u00a0\\u2000-\\u200a\\u202f\\u205f\\u3000';
+const HYPHENS = '\\u2010-\\u2013\\u2212';
+const FULL_WIDTH = '\\uff01-\\uff5e';
+const DIGITS = '\\u0660-\\u0669\\u06f0-\\u06f9';
+
+const ODD = new RegExp(`[${INVISIBLE}${SPACES}${HYPHENS}${FULL_WIDTH}${DIGITS}]`, 'g');
+const KINDS: [RegExp, (code: number) => string][] = [
+  [new RegExp(`[${INVISIBLE}]`), () => ''],
+  [new RegExp(`[${SPACES}]`), () => ' '],
+  [new RegExp(`[${HYPHENS}]`), () => '-'],
+  [new RegExp(`[${FULL_WIDTH}]`), (code) => String.fromCharCode(code - 0xfee0)],
+  [new RegExp(`[${DIGITS}]`), (code) => String(code & 0xf)],
+];
+const plainForms = new Map<string, string>();
+
+/** The ASCII character that a pasted one stands for, nothing for an invisible one, else itself. */
+export function plainForm(char: string): string {
+  const known = plainForms.get(char);
+  if (known !== undefined) return known;
+  const plain = KINDS.find(([kind]) => kind.test(char))?.[1](char.charCodeAt(0));
+  if (plain !== undefined) plainForms.set(char, plain);
+  return plain ?? char;
+}
+
+interface Folded {
+  text: string;
+  /** For each character that was dropped, the offset in `text` before which it stood. */
+  dropped: number[];
+}
+
+function fold(original: string): Folded | undefined {
+  if (original.search(ODD) < 0) return undefined;
+  const dropped: number[] = [];
+  const text = original.replace(ODD, (char, offset: number) => {
+    const plain = plainForm(char);
+    if (plain === '') dropped.push(offset - dropped.length);
+    return plain;
+  });
+  return { text, dropped };
+}
+
+function originalOffset({ dropped }: Folded, offset: number): number {
+  let low = 0;
+  let high = dropped.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((dropped[middle] ?? 0) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return offset + low;
+}
+
+/** Lets a detector of plain text read values as people paste them, with offsets into the original. */
+export function folding(detector: Detector): Detector {
+  return {
+    scan(text, context) {
+      const folded = fold(text);
+      if (!folded) return detector.scan(text, context);
+      return detector.scan(folded.text, context).map(({ rule, start, end }) => ({
+        rule,
+        start: originalOffset(folded, start),
+        end: originalOffset(folded, end - 1) + 1,
+      }));
+    },
+    undecided(text) {
+      const folded = fold(text);
+      if (!folded) return detector.undecided(text);
+      return originalOffset(folded, detector.undecided(folded.text));
+    },
+  };
+}
