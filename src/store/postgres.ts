@@ -1,0 +1,81 @@
+import { Kysely, PostgresDialect, sql, type PostgresPoolClient } from 'kysely';
+import pg from 'pg';
+import { UsageError } from '../wire/errors.js';
+import { PATIENCE_MS, type Schema, type Store } from './store.js';
+
+const MAX_CONNECTIONS = 4;
+
+export function openPostgres<Tables>(url: string, schema: Schema): Store<Tables> {
+  const name = withoutCredentials(url);
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  types.setTypeParser(pg.types.builtins.NUMERIC, Number);
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: 'lacuna',
+    max: MAX_CONNECTIONS,
+    connectionTimeoutMillis: PATIENCE_MS,
+    query_timeout: schema.timeoutMs,
+    keepAlive: true,
+    allowExitOnIdle: true,
+    types,
+  });
+  // A lost connection fails the query that is using it. As an event, it would end the process.
+  pool.on('error', () => undefined);
+  pool.on('connect', (client) => client.on('error', () => undefined));
+
+  const db = new Kysely<Tables>({
+    dialect: new PostgresDialect({
+      pool: {
+        connect: async () => discardedOnFailure(await pool.connect()),
+        end: () => pool.end(),
+      },
+    }),
+  });
+
+  return {
+    name,
+    dialect: { bytes: 'bytea', integer: 'bigint', clustered: '' },
+    db,
+    write: (lock, work) =>
+      db.transaction().execute(async (transaction) => {
+        // The first setting frees the lock of a node that vanishes in the middle of a write.
+        await sql`select
+          set_config('idle_in_transaction_session_timeout', '10s', true),
+          set_config('lock_timeout', ${String(PATIENCE_MS)}, true),
+          pg_advisory_xact_lock(hashtextextended(${`lacuna/${lock}`}, 0))`.execute(transaction);
+        return work(transaction);
+      }),
+    read: (work) => db.transaction().setIsolationLevel('repeatable read').execute(work),
+    hasTable: async (table) => {
+      const query = sql`select 1 where to_regclass(${table}) is not null`;
+      return (await query.execute(db)).rows.length > 0;
+    },
+    scrub: () => Promise.resolve(),
+    close: () => db.destroy(),
+  };
+}
+
+/** A connection that timed out still waits for its answer, so it must not go back to the pool. */
+function discardedOnFailure(client: pg.PoolClient): PostgresPoolClient {
+  let failure: Error | undefined;
+  async function query(text: string, parameters: unknown[]): Promise<pg.QueryResult> {
+    if (failure) throw failure;
+    try {
+      return await client.query(text, parameters);
+    } catch (error) {
+      if (error instanceof Error && !(error instanceof pg.DatabaseError)) failure = error;
+      throw error;
+    }
+  }
+  // Kysely's type also has an overload for cursors, which nothing here uses.
+  return { query, release: () => client.release(failure) } as unknown as PostgresPoolClient;
+}
+
+function withoutCredentials(url: string): string {
+  const parsed = URL.parse(url);
+  if (parsed?.protocol !== 'postgres:' && parsed?.protocol !== 'postgresql:') {
+    throw new UsageError('the database must be a URL such as postgres://user@host:5432/name');
+  }
+  return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
+}

@@ -1,0 +1,56 @@
+import type { ColumnDataType, Kysely } from 'kysely';
+
+/** Where the stores are. It is plain data, so another thread or process can open the same ones. */
+export interface StoreLocation {
+  dataDir: string;
+  /** A `postgres://` URL. Without it, the stores are SQLite files in `dataDir`. */
+  database?: string;
+}
+
+/** One open database. The queries above it are the same for SQLite and PostgreSQL. */
+export interface Store<Tables> {
+  /** The file, or the URL without its credentials. */
+  readonly name: string;
+  readonly dialect: Dialect;
+  readonly db: Kysely<Tables>;
+  /** A transaction that waits for every other one with the same `lock`, in any process. */
+  write<Result>(lock: string, work: Work<Tables, Result>): Promise<Result>;
+  /** A transaction that reads one consistent state. */
+  read<Result>(work: Work<Tables, Result>): Promise<Result>;
+  hasTable(table: string): Promise<boolean>;
+  /** Clears deleted rows out of the database's own log, where that is in our hands. */
+  scrub(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export type Work<Tables, Result> = (db: Kysely<Tables>) => Promise<Result>;
+
+/** What a migration must spell differently for each database. */
+export interface Dialect {
+  readonly bytes: ColumnDataType;
+  /** 64 bits. */
+  readonly integer: ColumnDataType;
+  /** Ends the definition of a table that is best stored in the order of its primary key. */
+  readonly clustered: string;
+}
+
+export type Migration = (db: Kysely<unknown>, dialect: Dialect) => Promise<void>;
+
+export interface Schema {
+  /** Also names the SQLite file. */
+  readonly name: string;
+  /** Only ever added to: a store's version is the number of these that it has had. */
+  readonly migrations: readonly Migration[];
+  /** Whether SQLite waits for the disk at each commit. */
+  readonly durable: boolean;
+  /** How long PostgreSQL may take over one statement. */
+  readonly timeoutMs: number;
+}
+
+/** How long to wait for a connection to PostgreSQL, or for another writer to finish. */
+export const PATIENCE_MS = 2000;
+
+/** Cuts rows into groups that stay below both databases' limits on parameters in one statement. */
+export function* inGroups<Row>(rows: readonly Row[], size = 200): Generator<Row[]> {
+  for (let start = 0; start < rows.length; start += size) yield rows.slice(start, start + size);
+}
