@@ -1,0 +1,127 @@
+import type { Decoded } from '../payload/link.js';
+import { Reading } from '../payload/reading.js';
+import { WireMessage } from '../payload/wire-message.js';
+import { Budget, MESSAGE_LIMITS, tooLarge, type Limits } from '../wire/budget.js';
+import { decoded, sniffCoding } from '../wire/containers/coding.js';
+import { urlPath } from '../wire/containers/form.js';
+import { LimitError, UnreadableError } from '../wire/errors.js';
+import type { WireNode } from '../wire/node.js';
+import { CLAIM_THRESHOLD } from './confidence.js';
+import { readFile } from './files/read-file.js';
+import { foldAnswer } from './fold.js';
+import type { Format, Meta } from './format.js';
+import { binaryProjection, readGeneric } from './generic.js';
+import type { Destination, Registry } from './registry.js';
+import { reopen, Sweep } from './residue.js';
+
+/** Where APIs take the call's own key. */
+const QUERY_CREDENTIALS = 'key|api_key|api-key|access_token';
+
+export interface DecodedMessage extends Decoded {
+  destination: Destination;
+  format?: Format;
+  /** The body with its content coding undone, where that could be done. */
+  content?: WireNode;
+  /** The message is unreadable because of its limits, so wider ones might do. */
+  pastLimit: boolean;
+}
+
+const GENERIC = { protocol: 'generic-http', detectedSpec: 'generic-http', confidence: 1 };
+
+/**
+ * Reads one message. It does not throw on bad input: what cannot be read is named in
+ * `reading.unreadable`. `target` is the path and query as they were sent.
+ */
+export async function decode(
+  registry: Registry,
+  message: { body: Buffer; target: string; meta: Meta },
+  limits: Limits = MESSAGE_LIMITS,
+): Promise<DecodedMessage> {
+  const { body, target, meta } = message;
+  const wire = new WireMessage(body, target, meta.headers, new Budget(limits));
+  const destination = registry.destination(meta);
+  const result: DecodedMessage = {
+    ...GENERIC,
+    reading: new Reading(wire),
+    destination,
+    pastLimit: false,
+  };
+  const failed = (error: unknown): void => {
+    if (!(error instanceof UnreadableError)) throw error;
+    result.reading.unreadable.push(error.message);
+    result.pastLimit ||= error instanceof LimitError;
+  };
+
+  try {
+    if (body.length > limits.bytes) throw tooLarge(limits.bytes);
+    const declared = decoded(wire.body, meta.headers['content-encoding']);
+    const undeclared = sniffCoding(declared.bytes);
+    result.content = (undeclared && declared.open(undeclared)) ?? declared;
+    Object.assign(result, claim(registry, result.content, wire, meta, destination));
+    if (!result.format) readGeneric(result.content, result.reading, meta);
+    new Sweep(result.reading).tree(result.content);
+  } catch (error) {
+    failed(error);
+    if (!result.format) Object.assign(result.reading, binaryProjection(wire.body, meta));
+  }
+
+  const { reading } = result;
+  // Residue gets every rule when nothing else says where the user's text is.
+  const hasContent = result.format && reading.passages.some(({ policy }) => policy === 'content');
+  const firstPrecise = hasContent ? 0 : reading.passages.length;
+  // Reading a file may add others, such as those in a zip.
+  for (const file of reading.attachments) {
+    try {
+      await readFile(file, reading);
+    } catch (error) {
+      failed(error);
+    }
+  }
+  try {
+    if (meta.direction === 'request' && !meta.socket) sweepUrl(result);
+  } catch (error) {
+    failed(error);
+  }
+  for (const passage of reading.passages.slice(firstPrecise)) {
+    passage.precise = passage.policy === 'residue';
+  }
+  return result;
+}
+
+function claim(
+  registry: Registry,
+  body: WireNode,
+  wire: WireMessage,
+  meta: Meta,
+  destination: Destination,
+): Partial<DecodedMessage> {
+  for (const { format, byHost } of registry.candidates(meta, destination, body.bytes)) {
+    reopen(body);
+    const reading = new Reading(wire);
+    reading.kind = format.kind ?? reading.kind;
+    const confidence =
+      meta.direction === 'request'
+        ? format.request?.(body, reading, meta)
+        : format.answer && foldAnswer(format.answer, body, reading, meta);
+    // The scores are sums of decimal fractions, so one that is 0.7 may come out a hair below it.
+    if (confidence === undefined || (!byHost && confidence < CLAIM_THRESHOLD - 1e-9)) continue;
+    const { id, protocol = id } = format;
+    const selectionEvidence = byHost ? 'host' : undefined;
+    return { reading, format, confidence, protocol, detectedSpec: id, selectionEvidence };
+  }
+  return {};
+}
+
+/** The query is residue. So is the path of a route that nobody knows, where it is more than words. */
+function sweepUrl({ reading, destination, format }: DecodedMessage): void {
+  const { query, path } = reading.wire;
+  const opaque = destination.adapter?.opaqueQuery ?? [];
+  const sweep = new Sweep(reading);
+  reading.opaque(query?.all(QUERY_CREDENTIALS));
+  reading.opaque(query?.members.filter(({ key }) => opaque === 'all' || opaque.includes(key)));
+  sweep.tree(query);
+  if (format || !/[\d%@]/.test(path.text.replace(/\/v\d\w*/g, ''))) return;
+  for (const step of path.open(urlPath)?.members ?? []) {
+    if (/[\d\s@]/.test(step.text)) reading.add(reading.next('path'), step, { policy: 'residue' });
+  }
+}

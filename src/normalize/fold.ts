@@ -1,0 +1,178 @@
+import type { MessageReading } from '../payload/message-reading.js';
+import type { Attachment, Nodes } from '../payload/passage.js';
+import type { Reading } from '../payload/reading.js';
+import { openJsonTree } from '../wire/containers/json.js';
+import { LimitError, UnreadableError } from '../wire/errors.js';
+import { cutError, framed, isCut, isSentinel, pickFraming } from '../wire/framing.js';
+import { sse } from '../wire/framings/sse.js';
+import { join } from '../wire/join.js';
+import type { WireNode } from '../wire/node.js';
+import { mergeFacts, withTotal, type Answer, type AnswerFacts, type Channel } from './answer.js';
+import type { AnswerFormat, Meta } from './format.js';
+
+interface Stretch {
+  node: WireNode;
+  from: number;
+  to: number;
+}
+
+interface Folded {
+  channel: Channel;
+  stretches: Stretch[];
+  /** What snapshots replaced. */
+  earlier: WireNode[];
+}
+
+function joined(stretches: readonly Stretch[]): WireNode | undefined {
+  const [only] = stretches;
+  const entire = stretches.length === 1 && only?.from === 0 && only.to === only.node.text.length;
+  return entire ? only.node : join(stretches);
+}
+
+/** Gathers the channels of a whole answer into messages. */
+class Fold implements Answer {
+  private readonly channels = new Map<string, Folded>();
+  private readonly facts: AnswerFacts = {};
+  private readonly attachments: Attachment[] = [];
+
+  constructor(private readonly reading: Reading) {}
+
+  append(channel: Channel, node: WireNode | undefined): void {
+    if (!node?.isText) return;
+    const folded = this.folded(channel);
+    // A tool call may begin with an empty object, which its pieces of JSON then replace.
+    if (folded.stretches[0]?.node.children && node.text !== '') folded.stretches = [];
+    this.grow(folded, node);
+  }
+
+  snapshot(channel: Channel, node: WireNode | undefined): void {
+    if (!node || node.kind === 'literal') return;
+    const folded = this.folded(channel);
+    const replaced = joined(folded.stretches);
+    if (replaced) folded.earlier.push(replaced);
+    folded.stretches = [];
+    this.grow(folded, node);
+  }
+
+  whole(channel: Channel, node: WireNode | undefined): void {
+    this.snapshot(channel, node);
+  }
+
+  truncate(channel: Channel, length: WireNode | undefined): void {
+    if (length?.kind !== 'number') return;
+    const folded = this.folded(channel);
+    const dropped: Stretch[] = [];
+    let room = Math.max(Number(length.text), 0);
+    folded.stretches = folded.stretches.flatMap((stretch) => {
+      const cut = Math.min(stretch.from + room, stretch.to);
+      room -= cut - stretch.from;
+      if (cut < stretch.to) dropped.push({ ...stretch, from: cut });
+      return cut > stretch.from ? { ...stretch, to: cut } : [];
+    });
+    this.reading.content(join(dropped));
+    this.reading.opaque(length);
+  }
+
+  end(): void {
+    // A whole answer is folded at its end, so nothing waits for a channel's.
+  }
+
+  opaque(nodes: Nodes): void {
+    this.reading.opaque(nodes);
+  }
+
+  attach(attachment: Attachment): void {
+    this.attachments.push(attachment);
+  }
+
+  describe(facts: AnswerFacts): void {
+    mergeFacts(this.facts, facts);
+  }
+
+  finish(streamed: boolean): void {
+    const { reading, facts } = this;
+    const messages = new Map<string, MessageReading>();
+    const messageOf = ({ message = '', role = 'assistant' }: Partial<Channel>): MessageReading => {
+      const known = messages.get(`${role}:${message}`) ?? reading.message(role);
+      messages.set(`${role}:${message}`, known);
+      return known;
+    };
+    for (const folded of this.channels.values()) this.label(folded, messageOf);
+    for (const attachment of this.attachments) messageOf({}).attach(attachment);
+    for (const message of messages.values()) {
+      if (message.role === 'assistant') message.finishReason = facts.finishReason;
+    }
+    reading.kind = facts.kind ?? reading.kind;
+    reading.model = facts.model;
+    reading.usage = withTotal(facts.usage);
+    reading.finishReason = facts.finishReason;
+    reading.stream = facts.stream ?? streamed;
+  }
+
+  private label(folded: Folded, messageOf: (channel: Channel) => MessageReading): void {
+    const { channel, earlier } = folded;
+    const { type = 'text', signed, display, callId, name } = channel;
+    const node = joined(folded.stretches);
+    const tool = type === 'tool_use' || type === 'tool_result';
+    if (channel.hidden || tool || !node) {
+      const aside = [...earlier, channel.hidden ? node : undefined];
+      const trees = aside.map((text) => (tool ? openJsonTree(text) : undefined) ?? text);
+      this.reading.content(trees, { policy: signed ? 'signed' : 'content' });
+    }
+    if (channel.hidden) return;
+    if (type === 'tool_use') messageOf(channel).toolUse({ callId, name, input: node });
+    else if (type === 'tool_result') messageOf(channel).toolResult({ callId, output: node });
+    else if (node) messageOf(channel)[type](node, { copies: earlier, signed, display });
+  }
+
+  private grow(folded: Folded, node: WireNode): void {
+    const { length } = node.text;
+    if (length > 0) folded.stretches.push({ node, from: 0, to: length });
+  }
+
+  /** A call's id and name come with its first piece, and are kept. */
+  private folded(channel: Channel): Folded {
+    const folded = this.channels.get(channel.id) ?? { channel, stretches: [], earlier: [] };
+    const { callId, name } = folded.channel;
+    folded.channel = { ...channel, callId: callId ?? channel.callId, name: name ?? channel.name };
+    this.channels.set(channel.id, folded);
+    return folded;
+  }
+}
+
+/**
+ * Folds a whole answer as far as it goes. Its confidence is the mean over its frames, which for a
+ * stream is the share that was recognised. With none recognised, the answer is not of this format.
+ */
+export function foldAnswer(
+  format: AnswerFormat,
+  body: WireNode,
+  out: Reading,
+  meta: Meta,
+): number | undefined {
+  const framing = pickFraming(format.framings(meta), body.bytes);
+  if (!framing) return undefined;
+  const fold = new Fold(out);
+  const read = format.reader(fold, meta);
+  let score = 0;
+  let counted = 0;
+  for (const node of body.open(framed(framing))?.members ?? []) {
+    let known: ReturnType<typeof read> = false;
+    try {
+      if (isCut(node, framing)) throw cutError(framing);
+      const frame = framing.read(node, meta.headers);
+      out.opaque(frame?.framing);
+      if (frame && isSentinel(frame)) out.opaque(frame.data);
+      known = frame && !isSentinel(frame) ? read(frame) : undefined;
+    } catch (error) {
+      if (!(error instanceof UnreadableError) || error instanceof LimitError) throw error;
+      out.unreadable.push(error.message);
+      out.opaque(node);
+    }
+    if (known !== undefined) counted++;
+    score += Number(known ?? 0);
+  }
+  if (score === 0) return undefined;
+  fold.finish(counted > 1 || framing === sse || framing.unit !== undefined);
+  return score / counted;
+}

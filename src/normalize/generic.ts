@@ -1,0 +1,171 @@
+import { isUtf8 } from 'node:buffer';
+import { binaryRef } from '../payload/message-reading.js';
+import type { BodyView, PayloadKind, SseFrameView } from '../payload/payload.js';
+import type { Reading } from '../payload/reading.js';
+import { form, looksLikeForm } from '../wire/containers/form.js';
+import { json, jsonValue, openJsonTree } from '../wire/containers/json.js';
+import { boundaryOf, multipart } from '../wire/containers/multipart.js';
+import { framesOf, type Frame } from '../wire/framing.js';
+import { jsonValues } from '../wire/framings/json-values.js';
+import { sse } from '../wire/framings/sse.js';
+import { mediaType } from '../wire/headers.js';
+import { join } from '../wire/join.js';
+import type { WireNode } from '../wire/node.js';
+import { fileKind } from './files/signature.js';
+import type { Meta } from './format.js';
+import { reopen, Sweep } from './residue.js';
+
+/** These bound the view alone. Every frame is scanned. */
+const SSE_VIEW = { frames: 2000, bytes: 1024 * 1024 };
+const SSE_START = /^(?:\xef\xbb\xbf)?(?::[^\n]*\n|\r?\n)*(?:event|data):/;
+/** A form that is not declared as one: nothing but its own characters, and an escape among them. */
+const STRICT_FORM = /^(?=.*%[\da-f]{2})[\w.~*+%=&!'()-]+$/i;
+
+interface Projection {
+  kind: PayloadKind;
+  view: () => BodyView;
+}
+
+type Row = (body: WireNode, out: Reading, meta: Meta) => Projection | undefined;
+
+function sseView(frames: readonly Frame[]): BodyView {
+  const sseFrames: SseFrameView[] = [];
+  let bytes = 0;
+  for (const { event, data } of frames) {
+    bytes += data.end - data.start;
+    if (sseFrames.length === SSE_VIEW.frames || bytes > SSE_VIEW.bytes) {
+      return { sseFrames, sseTruncated: true };
+    }
+    if (data.layer.container === json) sseFrames.push({ event, data: jsonValue(data) });
+    else sseFrames.push({ event, dataText: data.text === '' ? undefined : data.text });
+  }
+  return { sseFrames };
+}
+
+const events: Row = (body, out, meta) => {
+  const declared = mediaType(meta.headers) === 'text/event-stream' && !openJsonTree(body);
+  if (!declared && !SSE_START.test(body.bytes.toString('latin1', 0, 256))) return undefined;
+  if (body.bytes.includes(0)) return undefined;
+  const frames = framesOf(body, sse, meta.headers);
+  const sweep = new Sweep(out, undefined, { allKeys: true });
+  for (const { data } of frames) sweep.tree(data);
+  sweep.tree(body.inner);
+  return { kind: 'http-sse', view: () => sseView(frames) };
+};
+
+const documents: Row = (body, out, meta) => {
+  const document = openJsonTree(body);
+  if (!document && !/^\s*[{[]/.test(body.bytes.toString('latin1', 0, 1024))) return undefined;
+  const values = document
+    ? [document]
+    : framesOf(body, jsonValues, meta.headers).map((f) => f.data);
+  const sweep = new Sweep(out, undefined, { allKeys: true });
+  if (values.every((value) => value.children)) {
+    for (const value of values) sweep.tree(value);
+    const view = (): BodyView => ({ json: document ? jsonValue(document) : values.map(jsonValue) });
+    return { kind: 'http-json', view };
+  }
+  // One bad line makes the view a text. The good ones are still scanned with their escapes undone.
+  if (!values.some((value) => value.kind === 'object' && value.members.length > 0))
+    return undefined;
+  if (!/^\s*\{.*\}\r?\n/.test(body.text)) return undefined;
+  for (const value of values) sweep.tree(value);
+  return { kind: 'http-text', view: () => ({ text: body.text }) };
+};
+
+/** Gives each name its address. The values of a name that repeats are one text, a line each. */
+function labelFields(fields: readonly [string, WireNode][], out: Reading): Map<string, string> {
+  const sweep = new Sweep(out);
+  const byName = new Map<string, WireNode[]>();
+  for (const [name, node] of fields) {
+    const nodes = byName.get(name) ?? [];
+    byName.set(name, nodes);
+    nodes.push(node);
+  }
+  const texts = new Map<string, string>();
+  for (const [key, nodes] of byName) {
+    // An address is audited, so a name that could itself be a value does not become one.
+    const address =
+      /^[a-z_][\w.[\]-]{0,39}$/i.test(key) && !/\d{4}/.test(key)
+        ? `http.bodyView.form.${key}`
+        : undefined;
+    const structured = nodes.some((node) => openJsonTree(node));
+    for (const node of structured ? nodes : [join(nodes, '\n') ?? []].flat()) {
+      sweep.leaf(node, { key }, structured ? undefined : address);
+    }
+    texts.set(key, nodes.map((node) => node.text).join('\n'));
+  }
+  return texts;
+}
+
+const fields: Row = (body, out, meta) => {
+  const declared = mediaType(meta.headers) === 'application/x-www-form-urlencoded';
+  if (!(declared && looksLikeForm(body.bytes)) && !STRICT_FORM.test(body.text)) return undefined;
+  const members = body.open(form)?.members ?? [];
+  const sweep = new Sweep(out);
+  const texts = labelFields(
+    members.map((member) => [member.key, member]),
+    out,
+  );
+  for (const { name } of members) if (name) sweep.leaf(name);
+  return { kind: 'http-form', view: () => ({ form: Object.fromEntries(texts) }) };
+};
+
+/** The parts of a multipart body. Those with a file name are attached, and the others returned. */
+export function attachParts(root: WireNode, out: Reading): [name: string, body: WireNode][] {
+  return root.members.flatMap((part): [string, WireNode][] => {
+    const node = part.member('body');
+    const name = part.get('filename|filename*');
+    if (!node) return [];
+    if (!name && !fileKind(node.bytes)) return [[part.key, node]];
+    out.content(name);
+    out.attach({ node, name: name?.text, mediaType: part.string('content-type') });
+    return [];
+  });
+}
+
+export function openMultipart(body: WireNode, meta: Meta): WireNode | undefined {
+  const boundary = boundaryOf(meta.headers['content-type']);
+  return boundary === undefined ? undefined : body.open(multipart(boundary));
+}
+
+const parts: Row = (body, out, meta) => {
+  const root = openMultipart(body, meta);
+  if (!root) return undefined;
+  const texts = labelFields(attachParts(root, out), out);
+  for (const part of root.members) {
+    const size = part.member('body')?.bytes.length;
+    if (size !== undefined && !texts.has(part.key)) texts.set(part.key, `<file len=${size}>`);
+  }
+  return { kind: 'http-multipart', view: () => ({ form: Object.fromEntries(texts) }) };
+};
+
+const text: Row = (body, out, meta) => {
+  const type = mediaType(meta.headers);
+  const textual = /^$|json$|^application\/x-www-form-urlencoded$/.test(type) && isUtf8(body.bytes);
+  if (!(textual || type.startsWith('text/')) || body.bytes.includes(0)) return undefined;
+  new Sweep(out).leaf(body, {}, 'http.bodyView');
+  return { kind: 'http-text', view: () => ({ text: body.text }) };
+};
+
+/** Any body that no AI format claims, by its structure. The bytes outrank the declared type. */
+export function readGeneric(body: WireNode, out: Reading, meta: Meta): void {
+  let projection: Projection | undefined;
+  for (const row of fileKind(body.bytes) ? [] : [events, documents, parts, fields, text]) {
+    reopen(body);
+    projection = row(body, out, meta);
+    if (projection) break;
+  }
+  if (!projection) {
+    reopen(body);
+    out.attach({ node: body, mediaType: mediaType(meta.headers) });
+    projection = binaryProjection(body, meta);
+  }
+  out.kind = projection.kind;
+  out.view = projection.view;
+}
+
+export function binaryProjection(body: WireNode, meta: Meta): Projection {
+  const type = mediaType(meta.headers) || undefined;
+  return { kind: 'http-binary', view: () => ({ binaryRef: binaryRef(body.bytes, type) }) };
+}

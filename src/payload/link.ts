@@ -1,0 +1,80 @@
+import type { BodyView, NormalizedPayload, Segment } from './payload.js';
+import type { Reading } from './reading.js';
+
+/** A reading, with how it was arrived at. */
+export interface Decoded {
+  reading: Reading;
+  protocol: string;
+  detectedSpec: string;
+  confidence: number;
+  selectionEvidence?: 'host';
+}
+
+/** What a payload was made from. It is kept beside the payload, which so stays plain data. */
+export interface Link {
+  reading: Reading;
+  url: string | undefined;
+  headers: Readonly<Record<string, string>>;
+}
+
+const links = new WeakMap<NormalizedPayload, Link>();
+
+export function linkOf(payload: NormalizedPayload): Link | undefined {
+  return links.get(payload);
+}
+
+export const NOT_LINKED = 'the payload is a copy, and not the object that normalize returned';
+
+/** Leaves out what is unknown, so that a payload equals its own JSON. */
+function defined<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value)) as T;
+}
+
+/** The text of a message that has a format and no conversation, such as a title or a call with no schema. */
+function looseText({ messages, inputs, usage, passages }: Reading): BodyView | undefined {
+  if (messages.length > 0 || inputs.length > 0 || usage || passages.length === 0) return undefined;
+  return { text: passages.map((passage) => passage.text).join('\n') };
+}
+
+export function toPayload(decoded: Decoded, origin: Omit<Link, 'reading'>): NormalizedPayload {
+  const { reading, protocol, detectedSpec, confidence, selectionEvidence } = decoded;
+  const some = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
+  const known = <T extends object>(record: T | undefined): T | undefined =>
+    Object.values(record ?? {}).some((value) => value !== undefined) ? record : undefined;
+  const bodyView = reading.view?.() ?? looseText(reading);
+  const payload = defined<NormalizedPayload>({
+    kind: reading.kind,
+    protocol,
+    model: reading.model,
+    stream: reading.stream,
+    messages: some(reading.messages.map((message) => message.toMessage())),
+    tools: some(reading.tools.map((tool) => tool())),
+    params: known(reading.params),
+    usage: known(reading.usage),
+    finishReason: reading.finishReason,
+    inputs: some(reading.inputs),
+    http: bodyView && { bodyView },
+    confidence: Math.round(confidence * 1e4) / 1e4,
+    detectedSpec,
+    selectionEvidence,
+    unreadable: reading.unreadable[0],
+  });
+  links.set(payload, { reading, ...origin });
+  return payload;
+}
+
+export function toSegment({ address, text, policy, role, key }: Segment): Segment {
+  return { address, text, policy, ...(role && { role }), ...(key !== undefined && { key }) };
+}
+
+/**
+ * Every text of a message that is not opaque, each with the address that a span names it by.
+ *
+ * @example
+ * const [{ address, text }] = textProjection(await normalize(body, { direction: 'request' }));
+ */
+export function textProjection(payload: NormalizedPayload): Segment[] {
+  const link = linkOf(payload);
+  if (!link) throw new TypeError(NOT_LINKED);
+  return link.reading.passages.map(toSegment);
+}

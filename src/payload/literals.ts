@@ -1,0 +1,114 @@
+/** No distinctive value is shorter, so this many characters can stand for the start of any. */
+const HEAD = 6;
+/** Up to this many values, the engine's own search for each is quicker than one pass of ours. */
+const FEW = 6;
+
+/**
+ * Whether a value means the same wherever it stands. A plain word or a short number does not: the
+ * password `postgres` is also the name of a database.
+ */
+export function isDistinctive(value: string): boolean {
+  const { length } = value.trim();
+  if (length < HEAD) return false;
+  if (/^\d+$/.test(value)) return length >= 9;
+  if (/^[\p{L}_-]+$/u.test(value)) return length >= 20 || (length >= 10 && isMixedCase(value));
+  return length >= 8 || value.includes('@');
+}
+
+function isMixedCase(value: string): boolean {
+  return (value.match(/\p{Ll}\p{Lu}/gu)?.length ?? 0) >= 3;
+}
+
+/** Scripts that put no space between words have a word's edge at every character. */
+const WORD = /[\p{Nd}\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}]/u;
+
+function isEdge(text: string, at: number): boolean {
+  if (!WORD.test(text.charAt(at - 1)) || !WORD.test(text.charAt(at))) return true;
+  // In source code and logs, an escape such as `\n` or `%20` ends the word before it.
+  return /(?:\\[nrt]|%[\da-f]{2})$/i.test(text.slice(Math.max(at - 3, 0), at));
+}
+
+export interface Occurrence<T> {
+  start: number;
+  end: number;
+  entry: T;
+}
+
+/** Finds many distinctive values at once, at word boundaries, in time that follows the text's length. */
+export class LiteralSet<T> {
+  private readonly entries = new Map<string, T>();
+  /** The lengths of the values, by the hash of their first characters. */
+  private readonly lengths = new Map<number, Set<number>>();
+  private filter: Uint8Array | undefined;
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  has(value: string): boolean {
+    return this.entries.has(value);
+  }
+
+  add(value: string, entry: T): void {
+    this.entries.set(value, entry);
+    let hash = 0;
+    for (let at = 0; at < HEAD; at++) hash = roll(hash, value.charCodeAt(at));
+    this.lengths.set(hash, (this.lengths.get(hash) ?? new Set<number>()).add(value.length));
+    if (this.filter) this.filter[slot(hash)] = 1;
+  }
+
+  find(text: string): Occurrence<T>[] {
+    const found: Occurrence<T>[] = [];
+    if (text.length < HEAD) return found;
+    if (this.entries.size > FEW) return this.findMany(text);
+    for (const [value, entry] of this.entries) {
+      for (let start = text.indexOf(value); start >= 0;) {
+        const end = start + value.length;
+        const whole = isEdge(text, start) && isEdge(text, end);
+        if (whole) found.push({ start, end, entry });
+        start = text.indexOf(value, whole ? end : start + 1);
+      }
+    }
+    return found;
+  }
+
+  private findMany(text: string): Occurrence<T>[] {
+    const found: Occurrence<T>[] = [];
+    const filter = (this.filter ??= this.buildFilter());
+    let hash = 0;
+    let covered = 0;
+    for (let at = 0; at < text.length; at++) {
+      hash = roll(hash, text.charCodeAt(at));
+      if (filter[slot(hash)] === 0) continue;
+      const start = at + 1 - HEAD;
+      const lengths = this.lengths.get(hash);
+      if (!lengths || start < 0 || !isEdge(text, start)) continue;
+      for (const length of lengths) {
+        const end = start + length;
+        if (end <= covered || end > text.length || !isEdge(text, end)) continue;
+        const entry = this.entries.get(text.slice(start, end));
+        if (entry === undefined) continue;
+        found.push({ start, end, entry });
+        covered = end;
+      }
+    }
+    return found;
+  }
+
+  private buildFilter(): Uint8Array {
+    const filter = new Uint8Array(1 << SLOT_BITS);
+    for (const hash of this.lengths.keys()) filter[slot(hash)] = 1;
+    return filter;
+  }
+}
+
+const SLOT_BITS = 14;
+
+/** Five bits a character in thirty, so that a character drops out after six more. */
+function roll(hash: number, code: number): number {
+  return ((hash << 5) | (code & 31)) & 0x3fffffff;
+}
+
+function slot(hash: number): number {
+  return Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
+}

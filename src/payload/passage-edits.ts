@@ -1,0 +1,70 @@
+import type { Edit } from '../wire/container.js';
+import { UnwritableError } from '../wire/errors.js';
+import { replacement, textEdit } from '../wire/join.js';
+import type { WireNode } from '../wire/node.js';
+import { growth, type TextEdit } from '../wire/patch.js';
+import type { Mark } from './marks.js';
+import type { Passage } from './passage.js';
+
+/** What merged marks write into a passage. */
+export function textEditsOf(passage: Passage, marks: readonly Mark[]): TextEdit[] {
+  const { text, fixedLength, node } = passage;
+  const bytes = fixedLength === 'bytes' && node.encoding === 'utf8';
+  const lengthOf = (part: string): number => (bytes ? Buffer.byteLength(part) : part.length);
+  return marks.map(({ start, end, writing }) => {
+    if (splitsCharacter(text, start) || splitsCharacter(text, end)) {
+      throw new UnwritableError('a span begins or ends in the middle of a character');
+    }
+    const value = text.slice(start, end);
+    const texts = writing.texts(value);
+    if (!fixedLength) return { start, end, text: texts[0] ?? '' };
+    const room = lengthOf(value);
+    const fitting = texts.find((candidate) => lengthOf(candidate) <= room) ?? '*'.repeat(room);
+    return { start, end, text: fitting + ' '.repeat(room - lengthOf(fitting)) };
+  });
+}
+
+function splitsCharacter(text: string, at: number): boolean {
+  return (text.codePointAt(at - 1) ?? 0) > 0xffff;
+}
+
+/** The edits of a passage's own node, and of all that is tied to it. */
+export function editsOf(passage: Passage, edits: readonly TextEdit[]): Edit[] {
+  const own = textEdit(passage.node, edits);
+  const result = [own];
+  for (const node of passage.offsets ?? []) {
+    if (node.kind !== 'number') continue;
+    result.push(replacement(node, String(movedOffset(Number(node.text), edits))));
+  }
+  if (passage.size?.kind === 'number') {
+    const size = Math.max(Number(passage.size.text) + growth(own.patches), 0);
+    result.push(replacement(passage.size, String(size)));
+  }
+  return result;
+}
+
+/** Where an offset stands once the edits are made. One inside an edit moves to its end. */
+export function movedOffset(offset: number, edits: readonly TextEdit[]): number {
+  let moved = offset;
+  for (const { start, end, text } of edits) {
+    if (start >= offset) break;
+    moved += text.length - (Math.min(end, offset) - start);
+  }
+  return moved;
+}
+
+/** The edits that reach into the text that a copy shares with its original, cut to that. */
+export function mirrored<T extends { start: number; end: number }>(
+  edits: readonly T[],
+  original: string,
+  copy: WireNode,
+): T[] {
+  const { text } = copy;
+  let shared = original.startsWith(text) ? text.length : 0;
+  while (shared < text.length && text[shared] === original[shared]) shared++;
+  // A snapshot may stop in the middle of a value. A copy that goes on differently is not that value.
+  const cut = shared === text.length;
+  return edits
+    .filter((edit) => edit.end <= shared || (cut && edit.start < shared))
+    .map((edit) => (edit.end <= shared ? edit : { ...edit, end: shared }));
+}

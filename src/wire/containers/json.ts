@@ -1,0 +1,50 @@
+import { isUtf8 } from 'node:buffer';
+import type { Container, Edit } from '../container.js';
+import { UnwritableError } from '../errors.js';
+import type { WireNode } from '../node.js';
+import { shifted, type Patch } from '../patch.js';
+import { spliceEscaped, type Escaping } from './escaping.js';
+import { JsonParser, stringAt } from './json-parser.js';
+
+const STRINGS: Escaping = {
+  marker: 0x5c,
+  measure(raw, at) {
+    if (raw[at + 1] !== 0x75) return [2, 1];
+    const unit = parseInt(raw.toString('latin1', at + 2, at + 6), 16);
+    const paired = /^\\ud[c-f]/i.test(raw.toString('latin1', at + 6, at + 10));
+    if (unit >= 0xd800 && unit < 0xdc00 && paired) return [12, 4];
+    return [6, Buffer.byteLength(String.fromCharCode(unit))];
+  },
+  escape: (bytes) => Buffer.from(escapeJson(bytes.toString())),
+};
+
+/** A text as it stands between the quotes of a JSON string. */
+export function escapeJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+function spliceValue({ node, patches }: Edit): Patch[] {
+  if (node.kind !== 'text') return shifted(patches, node.start);
+  if (!isUtf8(node.raw)) throw new UnwritableError('it is in a JSON string that is not UTF-8');
+  return spliceEscaped(node, patches, STRINGS);
+}
+
+/** Edits by byte offset, so key order, duplicate keys, big numbers, escapes and spacing survive. */
+export const json: Container = {
+  id: 'json',
+  parse: (layer) => new JsonParser(layer).document(),
+  unescape: (node) => stringAt(node.layer.source, node.start, node.end),
+  splice: (edits) => edits.flatMap(spliceValue),
+};
+
+/** Opens a leaf that holds a JSON object or array. Any other leaf is left as it is. */
+export function openJsonTree(node: WireNode | undefined): WireNode | undefined {
+  if (!node?.isText) return undefined;
+  const head = node.kind === 'text' ? node.text : node.bytes.toString('utf8', 0, 1024);
+  return /^\s*[{[]/.test(head) ? node.open(json) : undefined;
+}
+
+/** A JSON node as a JavaScript value, for showing. Nothing is ever written back from it. */
+export function jsonValue(node: WireNode): unknown {
+  return node.isText ? node.text : JSON.parse(node.text);
+}

@@ -1,0 +1,200 @@
+import { isUtf8 } from 'node:buffer';
+import type { Budget } from './budget.js';
+import { spliceInPlace, type Container, type Layer } from './container.js';
+
+/** `text` is known to be a string, while `bytes` may be anything. `literal` is true, false or null. */
+export type NodeKind = 'object' | 'array' | 'text' | 'bytes' | 'number' | 'literal';
+
+const NO_NODES: readonly WireNode[] = [];
+const paths = new Map<string, (readonly string[] | undefined)[]>();
+
+/** A value in a message, with its place in the bytes. Nothing is decoded until it is asked for. */
+export class WireNode {
+  readonly depth: number;
+  /** The member's name, the element's index or the protobuf field number. */
+  key = '';
+  /** Where the key stands in the source, in containers whose keys are the user's text too. */
+  keyStart = 0;
+  keyEnd = 0;
+  /** The content differs from the bytes that it stands in, so the container must unescape it. */
+  escaped = false;
+  children: WireNode[] | undefined = undefined;
+  /** The root of the layer that this node was last opened into. */
+  inner: WireNode | undefined = undefined;
+  /** The reading that labelled this node, and the one that labelled something inside it. */
+  claimedBy: object | undefined = undefined;
+  enteredBy: object | undefined = undefined;
+  /** Its size was declared elsewhere, so an edit must keep it. */
+  keepLength = false;
+  private content: Buffer | undefined = undefined;
+  private decoded: string | undefined = undefined;
+  /** Whether `decoded` came straight from the source. */
+  private plain = false;
+  private nameNode: WireNode | undefined = undefined;
+
+  constructor(
+    readonly layer: Layer,
+    readonly parent: WireNode | undefined,
+    readonly kind: NodeKind,
+    readonly start: number,
+    public end: number,
+  ) {
+    this.depth = parent ? parent.depth + 1 : layer.depth;
+    layer.budget.node();
+    if (kind === 'object' || kind === 'array') {
+      layer.budget.nest(this.depth);
+      this.children = [];
+    }
+  }
+
+  /** The only node of a layer that decodes its whole source into one value. */
+  static whole(layer: Layer, content: Buffer | string): WireNode {
+    layer.budget.nest(layer.depth);
+    const kind = typeof content === 'string' ? 'text' : 'bytes';
+    return new WireNode(layer, undefined, kind, 0, layer.source.length).holding(content);
+  }
+
+  /** A node for bytes that nothing encloses, such as a body or a frame. */
+  static of(source: Buffer, budget: Budget): WireNode {
+    return PLAIN.parse({ container: PLAIN, source, budget, depth: 0 });
+  }
+
+  /** For containers: adds a child. */
+  add(key: string, kind: NodeKind, start: number, end: number): WireNode {
+    const child = new WireNode(this.layer, this, kind, start, end);
+    child.key = key;
+    this.children?.push(child);
+    return child;
+  }
+
+  /** For containers: sets the content of a node that is decoded at once. */
+  holding(content: Buffer | string): this {
+    if (typeof content === 'string') this.decoded = content;
+    else this.content = content;
+    this.escaped = false;
+    return this;
+  }
+
+  get raw(): Buffer {
+    return this.layer.source.subarray(this.start, this.end);
+  }
+
+  get bytes(): Buffer {
+    this.unescape();
+    this.content ??=
+      this.decoded !== undefined && !this.plain ? Buffer.from(this.decoded) : this.raw;
+    return this.content;
+  }
+
+  /** Bytes that are not UTF-8 are read one to a character, so that the others survive an edit. */
+  get encoding(): 'utf8' | 'latin1' {
+    return this.kind !== 'bytes' || isUtf8(this.bytes) ? 'utf8' : 'latin1';
+  }
+
+  get text(): string {
+    this.unescape();
+    if (this.decoded === undefined) {
+      this.layer.budget.decode(this.end - this.start);
+      this.plain = this.content === undefined;
+      this.decoded =
+        this.plain && this.kind !== 'bytes'
+          ? this.layer.source.toString('utf8', this.start, this.end)
+          : this.bytes.toString(this.encoding);
+    }
+    return this.decoded;
+  }
+
+  /** Whether it can hold text: a JSON string, a form field or a protobuf field with a length. */
+  get isText(): boolean {
+    return this.kind === 'text' || this.kind === 'bytes';
+  }
+
+  /** The key as a leaf of its own. */
+  get name(): WireNode | undefined {
+    if (!this.nameNode && this.keyEnd > this.keyStart) {
+      this.nameNode = new WireNode(this.layer, this.parent, 'text', this.keyStart, this.keyEnd);
+      this.nameNode.escaped = true;
+    }
+    return this.nameNode;
+  }
+
+  /** Parses the content, and returns the root of what it holds, or undefined for another format. */
+  open(container: Container): WireNode | undefined {
+    if (this.inner?.layer.container === container) return this.inner;
+    if (!this.isText) return undefined;
+    const { budget } = this.layer;
+    const layer = { container, source: this.bytes, budget, depth: this.depth + 1, host: this };
+    const root = container.parse(layer);
+    if (root) this.inner = root;
+    return root;
+  }
+
+  /** The children. A protobuf field is opened as a message for this. */
+  get members(): readonly WireNode[] {
+    if (this.children) return this.children;
+    const { container } = this.layer;
+    return (container.nests ? this.open(container)?.children : undefined) ?? NO_NODES;
+  }
+
+  /** The member with exactly this key. Of duplicates it is the last, as in JSON and protobuf. */
+  member(key: string): WireNode | undefined {
+    return this.members.findLast((child) => child.key === key);
+  }
+
+  /** Every node at a path such as `messages.*.content|text`: `*` is any key, and `|` a choice. */
+  all(path: string): WireNode[] {
+    let nodes: WireNode[] = [this];
+    for (const keys of stepsOf(path)) {
+      const next: WireNode[] = [];
+      for (const node of nodes) {
+        for (const child of node.members) if (!keys || keys.includes(child.key)) next.push(child);
+      }
+      nodes = next;
+    }
+    return nodes;
+  }
+
+  /** The last node at a path. */
+  get(path: string): WireNode | undefined {
+    return this.all(path).at(-1);
+  }
+
+  /** The text at a path, when it is a string. */
+  string(path: string): string | undefined {
+    const node = this.get(path);
+    return node?.isText ? node.text : undefined;
+  }
+
+  number(path: string): number | undefined {
+    const node = this.get(path);
+    return node?.kind === 'number' ? Number(node.text) : undefined;
+  }
+
+  /** Whether the value at a path is JSON's `true` or protobuf's 1. */
+  flag(path: string): boolean {
+    const node = this.get(path);
+    return node?.kind === 'literal' ? node.text === 'true' : this.number(path) === 1;
+  }
+
+  private unescape(): void {
+    if (!this.escaped) return;
+    this.layer.budget.decode(this.end - this.start);
+    this.holding(this.layer.container.unescape?.(this) ?? this.raw);
+  }
+}
+
+function stepsOf(path: string): (readonly string[] | undefined)[] {
+  let steps = paths.get(path);
+  if (!steps) {
+    steps = path.split('.').map((step) => (step === '*' ? undefined : step.split('|')));
+    // Paths are nearly always constants. The bound is for those that are built from a message.
+    if (paths.size < 4096) paths.set(path, steps);
+  }
+  return steps;
+}
+
+export const PLAIN = {
+  id: 'plain',
+  parse: (layer: Layer) => new WireNode(layer, undefined, 'bytes', 0, layer.source.length),
+  splice: spliceInPlace,
+} satisfies Container;

@@ -1,0 +1,65 @@
+import { Budget, MESSAGE_LIMITS } from './budget.js';
+import { UnwritableError } from './errors.js';
+import { WireNode } from './node.js';
+import { rebuiltBytes, type Rebuilt } from './rebuild.js';
+
+/**
+ * Returns the edited bytes of one part of a message, after opening them again: every layer that was
+ * edited must have its old shape, the edited nodes their new content, and all others their old bytes.
+ */
+export function verifiedBytes(part: WireNode, rebuilt: Rebuilt): Buffer {
+  const bytes = rebuiltBytes(part, rebuilt);
+  if (!rebuilt.patches.has(part)) return bytes;
+  const touched = new Set<WireNode>();
+  for (const edited of rebuilt.patches.keys()) {
+    for (let node: WireNode | undefined = edited; node && !touched.has(node); node = node.parent) {
+      touched.add(node);
+    }
+  }
+
+  const sameInside = (old: WireNode, fresh: WireNode): boolean =>
+    !old.inner ||
+    !touched.has(old.inner) ||
+    rebuilt.leaves.has(old) ||
+    same(old.inner, fresh.open(old.inner.layer.container));
+
+  const same = (old: WireNode, fresh: WireNode | undefined): boolean => {
+    if (fresh?.kind !== old.kind) return false;
+    if (!touched.has(old)) {
+      return (
+        old.layer.source.compare(fresh.layer.source, fresh.start, fresh.end, old.start, old.end) ===
+        0
+      );
+    }
+    if (rebuilt.patches.has(old)) {
+      return fresh.bytes.equals(rebuiltBytes(old, rebuilt)) && sameInside(old, fresh);
+    }
+    const [before, after] = [old.members, fresh.members];
+    if (before.length !== after.length) return false;
+    let renamed = false;
+    for (const [index, child] of before.entries()) {
+      const twin = after[index];
+      if (twin?.key !== child.key) {
+        if (!child.name || !twin?.name?.bytes.equals(rebuiltBytes(child.name, rebuilt)))
+          return false;
+        renamed = true;
+      }
+      if (!same(child, twin)) return false;
+    }
+    if (renamed && distinctKeys(after) < distinctKeys(before)) {
+      throw new UnwritableError('two keys of one object would become the same');
+    }
+    return true;
+  };
+
+  // Masks may be longer than what they replace, so a body near the limit can end up past it.
+  const budget = new Budget({ ...MESSAGE_LIMITS, bytes: 2 * MESSAGE_LIMITS.bytes });
+  if (!sameInside(part, WireNode.of(bytes, budget))) {
+    throw new UnwritableError('the edited body did not read back as it was written');
+  }
+  return bytes;
+}
+
+function distinctKeys(nodes: readonly WireNode[]): number {
+  return new Set(nodes.map((node) => node.key)).size;
+}
