@@ -1,4 +1,5 @@
 import type { Detector } from './hook.js';
+import { holdsAt } from './words.js';
 
 const INVISIBLE = '\\u00ad\\u200b-\\u200f\\u202a-\\u202e\\u2060-\\u2064\\u2066-\\u2069\\ufeff';
 const SPACES = '\\u00a0\\u2000-\\u200a\\u202f\\u205f\\u3000';
@@ -31,8 +32,12 @@ interface Folded {
   dropped: number[];
 }
 
+export function needsFolding(text: string): boolean {
+  return holdsAt(ODD, text, 0);
+}
+
 function fold(original: string): Folded | undefined {
-  if (original.search(ODD) < 0) return undefined;
+  if (!needsFolding(original)) return undefined;
   const dropped: number[] = [];
   const text = original.replace(ODD, (char, offset: number) => {
     const plain = plainForm(char);

@@ -17,7 +17,7 @@ export function beforeMatch(matches: readonly Match[], offset: number): number {
   return matches.find(({ start, end }) => start < offset && offset < end)?.start ?? offset;
 }
 
-const MASK = /\[REDACTED_[A-Z0-9_-]{1,80}\]|LCN-[A-Z0-9-]{1,80}-[b-df-hj-np-tv-z]{14}/g;
+export const MASK = /\[REDACTED_[A-Z0-9_-]{1,80}\]|LCN-[A-Z0-9-]{1,80}-[b-df-hj-np-tv-z]{14}/g;
 
 /** Drops what lies within one of our masks or tokens, so that redacting twice changes nothing. */
 export function outsideMasks(text: string, matches: Match[]): Match[] {

@@ -1,36 +1,55 @@
 import { folding } from './fold.js';
-import type { Detector } from './hook.js';
-import { merged } from './matches.js';
+import type { Detector, Match, ScanContext } from './hook.js';
+import { beforeMatch, merged, outsideMasks } from './matches.js';
+import { CREDIT_CARD } from './pii/card.js';
+import { EMAIL } from './pii/email.js';
+import { IBAN } from './pii/iban.js';
+import { NATIONAL_IDENTIFIERS } from './pii/identifiers.js';
+import { IP_ADDRESS } from './pii/ip-address.js';
+import { numberFinder, openNumber } from './pii/numbers.js';
+import { PHONE } from './pii/phone.js';
+import { PHRASE_RULES } from './pii/phrases.js';
+import { selectRules } from './selection.js';
+import { runStart } from './words.js';
 
-const PATTERNS: Record<string, RegExp> = {
-  email: /\b[\w.+-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}\b/gi,
-  phone: /\+\d(?:[ -]?\d){7,14}\b|\b\d{3}-\d{3}-\d{4}\b/g,
-  credit_card: /\b[3-6]\d{3}(?:[ -]?\d{4}){3}\b/g,
-  iban: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b/g,
-  us_ssn: /\b\d{3}-\d\d-\d{4}\b/g,
-  ip_address: /\b(?!127\.|0\.)(?:\d{1,3}\.){3}\d{1,3}\b/g,
-};
+/** A phone number has no checksum, so it gets the numbers that no other rule claims. */
+const DEFAULT_RULES = [EMAIL, IBAN, ...NATIONAL_IDENTIFIERS, CREDIT_CARD, PHONE];
+const RULES = [...DEFAULT_RULES, IP_ADDRESS, ...PHRASE_RULES];
 
-export const PII_ENTITIES: readonly string[] = Object.keys(PATTERNS);
-export const DEFAULT_PII_ENTITIES: readonly string[] = PII_ENTITIES.slice(0, -1);
+export const PII_ENTITIES: readonly string[] = RULES.map(({ name }) => name);
+export const DEFAULT_PII_ENTITIES: readonly string[] = DEFAULT_RULES.map(({ name }) => name);
 
+/** The characters of addresses, and of the path that shows one to be a login. */
+const WORD = /[\w.+'@%:/(\u00c0-\u052f\p{Mn}-]/u;
+const LONGEST_WORD = 720;
+
+/**
+ * Finds personal data of the given kinds.
+ *
+ * @example piiDetector(['email', 'credit_card']).scan('Write to dana@example.com', { precise: false })
+ */
 export function piiDetector(entities: readonly string[]): Detector {
-  const rules = entities.map((rule) => {
-    const pattern = PATTERNS[rule];
-    if (!pattern) throw new Error(`unknown entity "${rule}"`);
-    return { rule, pattern };
-  });
-  return folding({
-    scan: (text) =>
-      merged(
-        rules.flatMap(({ rule, pattern }) =>
-          [...text.matchAll(pattern)].map((m) => ({
-            rule,
-            start: m.index,
-            end: m.index + m[0].length,
-          })),
-        ),
-      ),
-    undecided: (text) => Math.max(0, text.length - 64),
-  });
+  const rules = selectRules(RULES, entities, 'entity');
+  const numberRules = rules.filter((rule) => 'forms' in rule);
+  const textRules = rules.filter((rule) => 'find' in rule);
+  const finders = textRules.map(({ find }) => find);
+  const holders = textRules.flatMap(({ undecided }) => undecided ?? []);
+  if (numberRules.length > 0) {
+    finders.push(numberFinder(numberRules));
+    holders.push(openNumber);
+  }
+
+  function scan(text: string, context: ScanContext): Match[] {
+    const matches: Match[] = [];
+    for (const find of finders) find(text, context, matches);
+    return outsideMasks(text, merged(matches));
+  }
+
+  function undecided(text: string): number {
+    const open = Math.min(text.length, ...holders.map((hold) => hold(text)));
+    const word = runStart(text, WORD, open, open - LONGEST_WORD);
+    return beforeMatch(scan(text, { precise: false }), word);
+  }
+
+  return folding({ scan, undecided });
 }

@@ -1,6 +1,7 @@
-import { RE2JS } from 're2js';
+import { folding, needsFolding } from './fold.js';
 import type { Detector, Match } from './hook.js';
 import { beforeMatch, merged, outsideMasks } from './matches.js';
+import { Pattern } from './regex/pattern.js';
 
 export interface RegexOptions {
   rule: string;
@@ -8,19 +9,42 @@ export interface RegexOptions {
   ignoreCase?: boolean;
 }
 
+/**
+ * Finds what any of the patterns match, in linear time.
+ *
+ * @example regexDetector({ rule: 'tickets', patterns: ['CASE-\\d{6}'] })
+ */
 export function regexDetector({ rule, patterns, ignoreCase = false }: RegexOptions): Detector {
-  const compiled = patterns.map((source) => {
-    const pattern = RE2JS.compile(source, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
-    if (pattern.matches('')) throw new Error(`the pattern ${source} matches the empty string`);
-    return pattern;
-  });
+  if (patterns.length === 0) throw new Error('there are no patterns');
+  const compiled = patterns.map((source) => new Pattern(source, ignoreCase));
+
   function scan(text: string): Match[] {
     const matches: Match[] = [];
     for (const pattern of compiled) {
-      const matcher = pattern.matcher(text);
-      while (matcher.find()) matches.push({ rule, start: matcher.start(), end: matcher.end() });
+      pattern.findAll(text, (start, end) => matches.push({ rule, start, end }));
     }
-    return outsideMasks(text, merged(matches));
+    return merged(
+      outsideMasks(
+        text,
+        matches.sort((a, b) => a.start - b.start),
+      ),
+    );
   }
-  return { scan, undecided: (text) => beforeMatch(scan(text), Math.max(0, text.length - 256)) };
+
+  function undecided(text: string): number {
+    return Math.min(...compiled.map((pattern) => pattern.undecided(text)));
+  }
+
+  // A pattern may ask for the very characters that folding replaces, so both readings count.
+  const folded = folding({ scan, undecided });
+  const detector: Detector = {
+    scan: (text, context) =>
+      needsFolding(text) ? merged([...scan(text), ...folded.scan(text, context)]) : scan(text),
+    undecided: (text) =>
+      beforeMatch(
+        detector.scan(text, { precise: false }),
+        Math.min(undecided(text), folded.undecided(text)),
+      ),
+  };
+  return detector;
 }

@@ -1,33 +1,61 @@
 import { folding } from './fold.js';
-import type { Detector } from './hook.js';
-import { merged } from './matches.js';
+import type { Detector, Match, ScanContext } from './hook.js';
+import { beforeMatch, merged, outsideMasks } from './matches.js';
+import { NAMED_SECRET, openAssignment, secretUnderKey } from './secret/assignment.js';
+import { LONGEST_BODY, PREFIXED_RULES } from './secret/prefixed.js';
+import { PRIVATE_KEY, openPrivateKey } from './secret/private-key.js';
+import type { SecretRule } from './secret/rule.js';
+import { SHAPED_RULES } from './secret/shaped.js';
+import { TriggerTable } from './secret/triggers.js';
+import { selectRules } from './selection.js';
+import { runStart } from './words.js';
 
-const PATTERNS: Record<string, RegExp> = {
-  aws_access_key: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
-  github_token: /\bgh[pousr]_[A-Za-z0-9]{36,255}/g,
-  anthropic_key: /\bsk-ant-[\w-]{32,255}/g,
-  openai_key: /\bsk-proj-[\w-]{32,255}/g,
-};
+/** Where several rules find the same value, the first of them names it. */
+const RULES = [PRIVATE_KEY, ...PREFIXED_RULES, ...SHAPED_RULES, NAMED_SECRET];
 
-export const SECRET_RULES: readonly string[] = Object.keys(PATTERNS);
+export const SECRET_RULES: readonly string[] = [...new Set(RULES.map(({ name }) => name))];
 
+const RANKS = new Map(SECRET_RULES.map((name, rank) => [name, rank]));
+/** Outside quotes and private keys, no secret has any other character. */
+const WORD = /[^\s"`\u3000-\uffff]/;
+const LONGEST_WORD = 3 * LONGEST_BODY + 16;
+
+function byRank(a: Match, b: Match): number {
+  return (RANKS.get(a.rule) ?? 0) - (RANKS.get(b.rule) ?? 0);
+}
+
+/**
+ * Finds credentials, by all rules or by the named ones.
+ *
+ * @example secretDetector(['github_token', 'private_key'])
+ */
 export function secretDetector(names: readonly string[] = SECRET_RULES): Detector {
-  const rules = names.map((rule) => {
-    const pattern = PATTERNS[rule];
-    if (!pattern) throw new Error(`unknown secret rule "${rule}"`);
-    return { rule, pattern };
-  });
-  return folding({
-    scan: (text) =>
-      merged(
-        rules.flatMap(({ rule, pattern }) =>
-          [...text.matchAll(pattern)].map((m) => ({
-            rule,
-            start: m.index,
-            end: m.index + m[0].length,
-          })),
-        ),
-      ),
-    undecided: (text) => Math.max(0, text.length - 256),
-  });
+  const rules = selectRules(RULES, names, 'secret rule');
+  const readsKeys = rules.includes(NAMED_SECRET);
+  const table = new TriggerTable<SecretRule>();
+  for (const rule of rules) for (const literal of new Set(rule.triggers)) table.add(literal, rule);
+
+  function scan(text: string, context: ScanContext): Match[] {
+    const matches: Match[] = [];
+    // No rule reads the same long value twice.
+    let resume: Map<SecretRule, number> | undefined;
+    table.search(text, (rule, at) => {
+      if ((context.precise && !rule.precise) || at < (resume?.get(rule) ?? 0)) return;
+      const found = rule.confirm(text, at, context);
+      if (found === undefined) return;
+      (resume ??= new Map()).set(rule, typeof found === 'number' ? found : found.end);
+      if (typeof found !== 'number') matches.push({ rule: rule.name, ...found });
+    });
+    const whole = readsKeys && !context.precise && context.key && secretUnderKey(text, context.key);
+    if (whole) matches.push({ rule: NAMED_SECRET.name, ...whole });
+    return matches.length === 0 ? matches : outsideMasks(text, merged(matches.sort(byRank)));
+  }
+
+  function undecided(text: string): number {
+    const open = Math.min(openPrivateKey(text), openAssignment(text));
+    const word = runStart(text, WORD, open, open - LONGEST_WORD);
+    return beforeMatch(scan(text, { precise: false }), word);
+  }
+
+  return folding({ scan, undecided });
 }

@@ -1,0 +1,28 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export interface CorpusFile {
+  path: string;
+  kind: string;
+  text: string;
+}
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const KINDS: [string, RegExp][] = [
+  ['changelogs', /(?:change(?:log|s)|history)[^/\\]*\.md$/i],
+  ['prose and API examples', /\.(?:md|txt)$/],
+  ['manifests, lockfiles, data', /\.(?:json|ya?ml|lock)$/],
+  ['code', /\.(?:[cm]?[jt]s|c|h|py|html)$/],
+];
+
+/** Every text file of the installed packages, and the project's lockfile. */
+export function readCorpus(): CorpusFile[] {
+  const paths = readdirSync(join(ROOT, 'node_modules'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  return [join(ROOT, 'package-lock.json'), ...paths.sort()].flatMap((path) => {
+    const kind = KINDS.find(([, name]) => name.test(path))?.[0];
+    return kind ? [{ path, kind, text: readFileSync(path, 'utf8') }] : [];
+  });
+}

@@ -1,0 +1,92 @@
+import { keywordDetector } from '../../src/hooks/keyword.js';
+import { PII_ENTITIES, piiDetector } from '../../src/hooks/pii.js';
+import { regexDetector } from '../../src/hooks/regex.js';
+import { secretDetector } from '../../src/hooks/secret.js';
+import { CONTENT, cpuSeconds, rounded } from './measure.js';
+
+const SMALL = 32_000;
+const FACTOR = 8;
+/** Linear time gives 1 and quadratic time gives `FACTOR`. */
+const WORST_RATIO = 3;
+
+const HEADER = ['-----BEGIN', 'PRIVATE KEY-----'].join(' ');
+const UNITS = [
+  ...['a', 'A', '1', ' ', '-', '@', '1 ', '11-', '1.1.1.', '(11) ', '+1 ', '+4930123 ', '1:', '::'],
+  ...[
+    'a@',
+    'a@a.',
+    'a.',
+    'a@b.co ',
+    '%40',
+    '%20',
+    'DE89 ',
+    'tel 1234567 ',
+    '4111 ',
+    'Aa ',
+    '1 Aa ',
+  ],
+  ...[
+    'sk-',
+    'sk-proj-',
+    'eyJ',
+    'eyJa.',
+    'eyJa-',
+    'AKIA',
+    'AIza',
+    'hvs.A',
+    '://',
+    '://a:',
+    'Bearer ',
+  ],
+  ...[
+    'key',
+    'key=',
+    'token=a',
+    'password="',
+    'password: a ',
+    'mistral ',
+    HEADER,
+    `${HEADER}\nMIIEvQIBADANBgkq`,
+  ],
+  ...['\u200b', '1\u200b', '１', '[REDACTED_', 'LCN-A-', 'a ', 'ab'],
+];
+
+const SUBJECTS = {
+  pii: piiDetector(PII_ENTITIES),
+  secret: secretDetector(),
+  keyword: keywordDetector({
+    rule: 'k',
+    terms: Array.from({ length: 200 }, (_, index) => 'a'.repeat(index + 1)),
+    wholeWords: false,
+  }),
+  regex: regexDetector({ rule: 'r', patterns: ['(a+)+$', '\\w+@\\w+x', '1(.*z)?1{40}', 'ab|cd'] }),
+};
+
+/** Scans each unit repeated to two sizes, and says whether the time a byte stayed level. */
+export function printGrowth(): boolean {
+  const rows = Object.entries(SUBJECTS).map(([name, detector]) => {
+    const results = UNITS.map((unit) => {
+      const perCharacter = (size: number, runs: number) => {
+        const text = unit.repeat(size / unit.length);
+        const work = () => [detector.scan(text, CONTENT), detector.undecided(text)];
+        // Below a millisecond, the clock says more than the work does.
+        return Math.max(1e-3, cpuSeconds(work, runs)) / size;
+      };
+      const small = perCharacter(SMALL, 2);
+      const large = perCharacter(SMALL * FACTOR, 1);
+      return { unit, ratio: large / small, speed: 1e-6 / large };
+    });
+    const steepest = results.reduce((a, b) => (b.ratio > a.ratio ? b : a));
+    const slowest = results.reduce((a, b) => (b.speed < a.speed ? b : a));
+    return {
+      detector: name,
+      'worst ratio': rounded(steepest.ratio, 1),
+      on: steepest.unit,
+      'least MB/s': rounded(slowest.speed, 2),
+      with: slowest.unit,
+    };
+  });
+  console.log(`\nTime a byte on ${UNITS.length} hostile texts, at ${FACTOR} times the size`);
+  console.table(rows);
+  return rows.every((row) => row['worst ratio'] <= WORST_RATIO);
+}

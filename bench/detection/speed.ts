@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import type { Detector } from '../../src/hooks/hook.js';
+import { keywordDetector } from '../../src/hooks/keyword.js';
+import { DEFAULT_PII_ENTITIES, PII_ENTITIES, piiDetector } from '../../src/hooks/pii.js';
+import { regexDetector } from '../../src/hooks/regex.js';
+import type { CorpusFile } from './corpus.js';
+import { DEFAULTS, cpuSeconds, megabytes, rounded, scanAll } from './measure.js';
+
+const HALF = 5e6;
+const LONGEST_FILE = 1e5;
+
+/** Files from all over the corpus, of about `HALF` characters together. */
+function spread(corpus: CorpusFile[], kind: RegExp): string[] {
+  const texts = corpus
+    .filter((file) => kind.test(file.kind))
+    .map(({ text }) => text.slice(0, LONGEST_FILE));
+  const step = Math.max(1, Math.round((megabytes(texts) * 1e6) / HALF));
+  return texts.filter((_, index) => index % step === 0);
+}
+
+/** Two pronounceable words, so that terms share their openings with ordinary text. */
+function customer(index: number): string {
+  const bytes = [...createHash('sha256').update(String(index)).digest().subarray(0, 7)];
+  const syllables = bytes.map(
+    (byte) => 'bcdfghklmnprstvw'.charAt(byte % 16) + 'aeiou'.charAt(byte % 5),
+  );
+  return `${syllables.slice(0, 3).join('')} ${syllables.slice(3).join('')}`;
+}
+
+function keywords(count: number): Detector {
+  const terms = Array.from({ length: count }, (_, index) => customer(index));
+  return keywordDetector({ rule: 'customers', terms });
+}
+
+export function printSpeed(corpus: CorpusFile[]): void {
+  const texts = [...spread(corpus, /^code/), ...spread(corpus, /^prose|^change/)];
+  const leaves = texts.flatMap((text) => text.split('\n', 100)).filter((line) => line.length < 48);
+  const optional = PII_ENTITIES.filter((name) => !DEFAULT_PII_ENTITIES.includes(name));
+  const subjects: [string, Detector[]][] = [
+    ['default rules', DEFAULTS],
+    ['  pii', DEFAULTS.slice(0, 1)],
+    ['  secret', DEFAULTS.slice(1)],
+    ...optional.map((name): [string, Detector[]] => [name, [piiDetector([name])]]),
+    ['10 keywords', [keywords(10)]],
+    ['100,000 keywords', [keywords(100_000)]],
+    ['regex CASE-\\d{6}', [regexDetector({ rule: 'r', patterns: ['CASE-\\d{6}'] })]],
+    ['regex \\w+\\.corp\\b', [regexDetector({ rule: 'r', patterns: ['\\w+\\.corp\\b'] })]],
+  ];
+  const size = megabytes(texts);
+  console.log(`\nSpeed on one core, over ${rounded(size, 1)} MB of prose and code`);
+  const rows = subjects.map(([name, detectors]) => [
+    name,
+    {
+      'MB/s': rounded(size / cpuSeconds(() => scanAll(detectors, texts)), 0),
+      'ns a short string': rounded(
+        (1e9 * cpuSeconds(() => scanAll(detectors, leaves))) / leaves.length,
+        0,
+      ),
+    },
+  ]);
+  console.table(Object.fromEntries(rows));
+}

@@ -1,0 +1,100 @@
+import type { ScanContext } from '../hook.js';
+import { MASK } from '../matches.js';
+import { asWords, holdsAt } from '../words.js';
+
+const BEFORE = 56;
+export const AFTER = 32;
+const LONGEST_MASK = 100;
+
+/** The label of a field, unless it is one such as `number` that leans on the label above it. */
+const OWN_LABEL = /[\n,;{&](?![^a-z]*(?:number|value|no)\W)[^\n,;{&]*[a-z]["']? ?[:=][ "']*$/;
+const JOINED_BEFORE = /(?<=[A-Za-z\d][-._]|_|\w\/)/y;
+const JOINED_AFTER = /_|-[A-Za-z]/y;
+const NUMBER_BEFORE = /(?<=\d[ )/])/y;
+const NUMBER_AFTER = /[ /]\d/y;
+
+/** The words of one line or field around a place. Every rule that is tried there shares them. */
+export class Surroundings {
+  private words?: string;
+
+  constructor(
+    readonly text: string,
+    readonly context: ScanContext,
+    private readonly offset: number,
+    /** The end of the last value that was found. */
+    readonly settled: number,
+  ) {}
+
+  /** In lower case. Near the start of the text, the key is its first words. */
+  get before(): string {
+    return (this.words ??= this.read());
+  }
+
+  private read(): string {
+    const { text, offset } = this;
+    // A mask names its rule, and is shorter than some values: neither may make a new cue.
+    const parts = text.slice(Math.max(0, offset - BEFORE - LONGEST_MASK), offset).split(MASK);
+    const key = offset <= BEFORE && parts.length === 1 ? this.context.key : undefined;
+    const near = (parts.at(-1) ?? '').slice(-BEFORE).replace(/\\[nrt]/g, '\n');
+    const words = asWords(key ? `${key.slice(-BEFORE)}: ${near}` : near);
+    return words.slice(Math.max(0, words.search(OWN_LABEL)));
+  }
+}
+
+/** Something that has the shape of a value, and what a rule may ask in order to judge it. */
+export class Candidate {
+  readonly digits: string;
+
+  constructor(
+    private readonly around: Surroundings,
+    readonly value: string,
+    private readonly start: number,
+  ) {
+    this.digits = value.replace(/\D/g, '');
+  }
+
+  get precise(): boolean {
+    return this.around.context.precise;
+  }
+
+  get before(): string {
+    return this.around.before;
+  }
+
+  /** What follows, as it is written. */
+  get after(): string {
+    const end = this.start + this.value.length;
+    return this.around.text.slice(end, end + AFTER);
+  }
+
+  /** It is a part of a longer name or path, such as a UUID. */
+  get joined(): boolean {
+    return this.preceded(JOINED_BEFORE) || this.followed(JOINED_AFTER);
+  }
+
+  /** It is not joined, and not one of a row of numbers. */
+  get alone(): boolean {
+    return !this.joined && !this.afterNumber && !this.followed(NUMBER_AFTER);
+  }
+
+  get afterNumber(): boolean {
+    return this.start > this.around.settled + 1 && this.preceded(NUMBER_BEFORE);
+  }
+
+  /** Takes a sticky lookbehind. */
+  preceded(pattern: RegExp): boolean {
+    return holdsAt(pattern, this.around.text, this.start);
+  }
+
+  /** Takes a sticky pattern. */
+  followed(pattern: RegExp): boolean {
+    return holdsAt(pattern, this.around.text, this.start + this.value.length);
+  }
+
+  /** One of the words stands before it, or after it in the same clause. */
+  cued(words: RegExp): boolean {
+    if (words.test(this.before)) return true;
+    const clause = /^[^\n,;.:=[\d]*(?=[\n,;.]|$)/.exec(this.after)?.[0];
+    return clause !== undefined && !clause.includes('LCN-') && words.test(asWords(clause));
+  }
+}

@@ -1,0 +1,72 @@
+import type { Candidate } from './candidate.js';
+import { luhn } from './checksums.js';
+import { cues, type NumberRule } from './rule.js';
+
+/** The opening digits and lengths of the cards in wide use. */
+const COMMON = anyOf(
+  /4\d{15}/, // Visa
+  /(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}/, // Mastercard
+  /3[47]\d{13}/, // American Express
+  /(?:6011|64[4-9]\d|6[25]\d\d)\d{12}/, // Discover, UnionPay
+  /35(?:2[89]|[3-8]\d)\d{12}/, // JCB
+  /3(?:0[0-5]|[68]\d)\d{11}/, // Diners
+  /(?:5018|5019|5020|5038|5893|6304|6759|676[1-3])\d{12}/, // Maestro, Dankort
+  /220[0-4]\d{12}/, // Mir
+);
+/** These are issued too, but take in so many numbers that they need more than a checksum. */
+const RARE = anyOf(
+  /4\d{12}(?:\d{6})?/,
+  /(?:5[06-9]|6\d)\d{10,17}/,
+  /3[0568]\d{12,17}/,
+  /(?:2131|1800)\d{11}/,
+);
+const TIMESTAMP = /^1\d{12}(?:\d{3}){0,2}$/;
+
+const CARD_WORDS = cues(
+  '(?:credit|debit|master)? ?cards?(?:number|no)?|cc|ccn|pan|visa|amex|maestro|discover|diners|jcb',
+  'cvv|cvc|expiry|credit|debit|(?:kredit)?karten?(?:nummer)?|carte|tarjeta|cartão|carta|kaart',
+  'карт[аыуе]|カード|信用卡|银行卡|卡号|카드',
+);
+const NAMED_AS_ID = /(?<![a-z])(?:\w?ids?|uuid|seed|nonce|hash|order|tracking|imei)\W{0,5}$/;
+const IN_SENTENCE = /(?<=\p{L}{2}[:,]? )/uy;
+const NEAR_SPACE = /(?<=\s|[\u3000-\u9fff])/y;
+const IN_TABLE = /(?<=\d{4} \d{4} )/y;
+const IN_ARITHMETIC = /(?<=[(,=[] ?-|\w [*/%<] )/y;
+
+function anyOf(...ranges: RegExp[]): RegExp {
+  return new RegExp(`^(?:${ranges.map((range) => range.source).join('|')})$`);
+}
+
+function isCard(candidate: Candidate): boolean {
+  const { digits, value } = candidate;
+  if (!luhn(digits) || /^(\d)\1*$/.test(digits) || TIMESTAMP.test(digits)) return false;
+  const common = COMMON.test(digits);
+  const issued = common || RARE.test(digits);
+  const grouped = value !== digits;
+  if (grouped && candidate.afterNumber && candidate.preceded(IN_TABLE)) return false;
+  if (candidate.precise) {
+    if (!common || candidate.joined || NAMED_AS_ID.test(candidate.before)) return false;
+    return grouped || candidate.preceded(NEAR_SPACE) || candidate.cued(CARD_WORDS);
+  }
+  if (!grouped && NAMED_AS_ID.test(candidate.before)) return false;
+  if (candidate.cued(CARD_WORDS)) return issued || candidate.alone;
+  if (!issued || candidate.joined) return false;
+  if (grouped) return common || (digits.length >= 16 && candidate.alone);
+  return common ? !candidate.preceded(IN_ARITHMETIC) : candidate.preceded(IN_SENTENCE);
+}
+
+const GAP = '( - | {1,2}|[.-])';
+/** Three digits after four groups are the end of a long card, or else a security code. */
+const SHAPES = [
+  String.raw`\d{12,19}`,
+  String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{4}(?! \d{3}\b)`,
+  String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{4}\1\d{1,3}`,
+  String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{1,4}`,
+  String.raw`\d{4}${GAP}\d{6}\1\d{4,5}`,
+  String.raw`\d{4}${GAP}\d{4}\1\d{4}(?!\1\d)`,
+];
+
+export const CREDIT_CARD: NumberRule = {
+  name: 'credit_card',
+  forms: SHAPES.map((shape) => ({ pattern: new RegExp(shape, 'y'), digits: 12, accepts: isCard })),
+};

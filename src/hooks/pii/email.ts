@@ -1,0 +1,75 @@
+import { parse } from 'tldts';
+import type { Match } from '../hook.js';
+import { codeAt, holdsAt, matchAt } from '../words.js';
+import type { TextRule } from './rule.js';
+
+/** Latin, Greek and Cyrillic. Chinese and Japanese text touches an address without being in it. */
+const LETTERS = String.raw`A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f`;
+const LOCAL_PART = new RegExp(
+  String.raw`(?<=((?:[\w.+-]{0,32}\b[ODod]')?(?:[${LETTERS}\d._+-]|\p{Mn}){1,64}))`,
+  'uy',
+);
+const DOMAIN = new RegExp(
+  String.raw`(?:[${LETTERS}\d-]{1,63}\.){1,8}(?:xn--[a-z\d-]{2,59}|[${LETTERS}]{2,24})`,
+  'y',
+);
+const PRIVATE_ENDINGS = new Set(
+  'example test invalid local localdomain internal intranet corp lan home'.split(' '),
+);
+
+/** What a local part takes in although it is not of the address: punctuation, or an escape's end. */
+const NOT_YET_ADDRESS =
+  /(?:(?<=\\)(?:[nrt]|u00[\da-f]{2})|(?<=%)[\dA-F]{2})?(?:[\w.]{0,64}\.\.)?[._+-]{0,64}/y;
+const LOGIN_BEFORE =
+  /(?<=:\/\/(?:[^\s/@,;"'<>]{0,128}:[^\s/@,;"'<>]{0,128})?|\b(?:ssh|sftp) (?:-\w [^\s]{1,40} ){0,3}|[%$])/y;
+const PATH_AFTER = /:(?:[~/]|[\w.-]{1,64}\/)/y;
+/** Mailboxes of no one, and names that only look like addresses. */
+const NO_ONE =
+  /^(?:git|hg|no-?reply|do-?not-?reply)@|@(?:openssh\.com|libssh\.org|\dx\.\w+)$|\.gserviceaccount\.com$/i;
+const PLACEHOLDER =
+  /^(?:user(?:name)?|name|foo|bar|test|you|me|e?mail|example|someone|your[\w.-]*)@(?:example|domain|bar|test)\.\w+$/i;
+const QUOTED = /(?<=["'`])/y;
+
+/** The longest part of a host name that ends in a real top-level domain. */
+function knownDomain(host: string): string | undefined {
+  const labels = host.split('.');
+  for (let count = labels.length; count >= 2; count--) {
+    const ending = labels[count - 1]?.toLowerCase() ?? '';
+    const { isIcann } = parse(`a.com.${ending}`, { extractHostname: false });
+    if (isIcann === true || PRIVATE_ENDINGS.has(ending)) return labels.slice(0, count).join('.');
+  }
+  return undefined;
+}
+
+function addressAt(text: string, at: number, sign: string): Match | undefined {
+  // Most of these signs open a decorator or a package's scope.
+  if (codeAt(text, at - 1) <= 0x2a) return undefined;
+  const host = matchAt(DOMAIN, text, at + sign.length)?.[0];
+  const local = host && matchAt(LOCAL_PART, text, at)?.[1];
+  const domain = local && knownDomain(host);
+  if (!local || !domain) return undefined;
+  const start =
+    at - local.length + (matchAt(NOT_YET_ADDRESS, text, at - local.length)?.[0].length ?? 0);
+  const end = at + sign.length + domain.length;
+  const address = `${text.slice(start, at)}@${domain}`;
+  if (start >= at || NO_ONE.test(address)) return undefined;
+  if (holdsAt(LOGIN_BEFORE, text, start) || holdsAt(PATH_AFTER, text, end)) return undefined;
+  if (PLACEHOLDER.test(address) && holdsAt(QUOTED, text, start)) return undefined;
+  return { rule: 'email', start, end };
+}
+
+function findSign(text: string, sign: string, matches: Match[]): void {
+  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) {
+    const match = addressAt(text, at, sign);
+    if (match) matches.push(match);
+  }
+}
+
+export const EMAIL: TextRule = {
+  name: 'email',
+  find(text, { precise }, matches) {
+    findSign(text, '@', matches);
+    // In residue, a URL may be signed.
+    if (!precise) findSign(text, '%40', matches);
+  },
+};

@@ -1,0 +1,131 @@
+import type { Match, ScanContext } from '../hook.js';
+import { codeAt, holdsAt, isAlphanumeric, isDigit, isLetter, matchAt } from '../words.js';
+import { startsWord, tailStart } from '../words.js';
+import { AFTER, Candidate, Surroundings } from './candidate.js';
+import type { Form, NumberRule } from './rule.js';
+
+/** Every value has two digits in a row, and the engine skips through text fast to find them. */
+const TRIGGER = /\d\d/g;
+const MAX_LETTERS = 6;
+const MAX_GAP = 3;
+const GAP = new Uint8Array(0x80);
+for (const char of ' .-/()') GAP[char.charCodeAt(0)] = 1;
+
+/** A value may start inside a run of numbers after one of these. */
+const PARTING = new Set([' ', '/', '('].map((char) => char.charCodeAt(0)));
+const GOES_ON = /[A-Za-z\d]|[-.]\d/y;
+const ESCAPE_DIGITS = /(?<=%)[23]\d/y;
+const FRACTION = /(?<=(?<![A-Za-z])\.)/y;
+
+type NamedForm = Form & { rule: string };
+
+function isGap(code: number): boolean {
+  return code < 0x80 && GAP[code] === 1;
+}
+
+/** The nearest digit in a direction, across a short gap of separators; or -1. */
+function nextDigit(text: string, from: number, step: 1 | -1): number {
+  for (let gap = 0, at = from + step; gap <= MAX_GAP; gap++, at += step) {
+    const code = codeAt(text, at);
+    if (isDigit(code)) return at;
+    if (!isGap(code)) break;
+  }
+  return -1;
+}
+
+/** How many letters of its word stand before an offset; -1 if the word has more than those. */
+function lettersBefore(text: string, offset: number): number {
+  for (let letters = 0; letters <= MAX_LETTERS; letters++) {
+    if (startsWord(text, offset - letters)) return letters;
+    if (!isLetter(codeAt(text, offset - letters - 1))) break;
+  }
+  return -1;
+}
+
+function firstMatch(
+  forms: readonly NamedForm[],
+  around: Surroundings,
+  at: number,
+  digits: number,
+): Match | undefined {
+  const { text } = around;
+  for (const form of forms) {
+    const found = form.digits <= digits && matchAt(form.pattern, text, at);
+    if (!found) continue;
+    const lead = found.groups?.lead ?? '';
+    const value = form.trim?.(lead + found[0]) ?? lead + found[0];
+    const start = at - lead.length;
+    const end = start + value.length;
+    if (value === '' || holdsAt(GOES_ON, text, end)) continue;
+    if (form.accepts(new Candidate(around, value, start))) return { rule: form.rule, start, end };
+  }
+  return undefined;
+}
+
+/** Returns the pass that tries the rules, in their order, wherever a number starts. */
+export function numberFinder(
+  rules: readonly NumberRule[],
+): (text: string, context: ScanContext, matches: Match[]) => void {
+  const forms = rules.flatMap(({ name, forms }) => forms.map((form) => ({ ...form, rule: name })));
+  const byLetters = Array.from({ length: MAX_LETTERS + 1 }, (_, letters) =>
+    forms.filter((form) => (form.letters ?? 0) === letters),
+  );
+  const fewestDigits = byLetters.map((group) => Math.min(...group.map((form) => form.digits)));
+
+  /** Tries each start in the run of numbers that begins at `first`, and returns where it ends. */
+  function readRun(text: string, context: ScanContext, first: number, matches: Match[]): number {
+    let digits = 0;
+    let end = first;
+    for (let at = first; at >= 0; at = nextDigit(text, at, 1)) {
+      digits++;
+      end = at + 1;
+    }
+    let settled = -2;
+    for (let at = first; at >= 0; at = nextDigit(text, at, 1), digits--) {
+      if (at < settled || (at > first && !PARTING.has(text.charCodeAt(at - 1)))) continue;
+      const letters = lettersBefore(text, at);
+      if (letters < 0 || digits < (fewestDigits[letters] ?? Infinity)) continue;
+      if (holdsAt(FRACTION, text, at)) continue;
+      const around = new Surroundings(text, context, at, settled);
+      const match = firstMatch(byLetters[letters] ?? [], around, at, digits);
+      if (!match) continue;
+      matches.push(match);
+      settled = match.end;
+    }
+    return Math.max(end, settled);
+  }
+
+  return (text, context, matches) => {
+    let from = 0;
+    while (holdsAt(TRIGGER, text, from)) {
+      let first = TRIGGER.lastIndex - 2;
+      for (let at = first; at >= from; at = nextDigit(text, at, -1)) first = at;
+      if (codeAt(text, first - 1) === 0x25 && holdsAt(ESCAPE_DIGITS, text, first)) {
+        from = first + 2;
+        continue;
+      }
+      from = readRun(text, context, first, matches);
+      // The rest of this word starts no value, and hashes are full of digits.
+      while (isAlphanumeric(codeAt(text, from))) from++;
+    }
+  };
+}
+
+const LONGEST_EXTENSION = 16;
+const OPEN_NUMBER = new RegExp(
+  [
+    // A number that may go on, and one that is long enough for the words after it to count.
+    String.raw`(?:\b[A-Za-z]{2} )?[+(]{0,2}(?:\+ )?\d(?:[ .()/+AB-]{0,3}\d){0,24}[ .()/+AB-]{0,3}$`,
+    String.raw`(?:\b[A-Za-z]{2} )?[+(]{0,2}(?:\+ )?\d(?:[ .()/+AB-]{0,3}\d){5,24}[^]{0,${AFTER + LONGEST_EXTENSION}}$`,
+    // Letters that open a number: a National Insurance number, an IBAN, a country code.
+    String.raw`\b[A-Z]{2} $|\b[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z\d]){0,31}[ -]?$|\+ $`,
+    // An identifier with letters among its digits, which the words after it may still name.
+    String.raw`\d{4}[A-Za-z][^]{0,${AFTER}}$`,
+  ].join('|'),
+  'g',
+);
+
+/** Where the number starts that more text could still make into a value, or out of one. */
+export function openNumber(text: string): number {
+  return tailStart(text, OPEN_NUMBER, 160);
+}

@@ -1,0 +1,160 @@
+import {
+  Metadata,
+  getCountries,
+  getCountryCallingCode,
+  isValidPhoneNumber,
+} from 'libphonenumber-js/min';
+import type { Candidate } from './candidate.js';
+import { cues, type NumberRule } from './rule.js';
+
+/** Words that name a phone number. With one of them, any seven digits or more are one. */
+const NAMES = cues(
+  '(?<!\\bi )(?:tele|cell)?phones?(?:number|no)?|tel|ph|mobile?|mob|cell|fax|landline|hotline|msisdn',
+  'whats ?app|sms|tél|t[eé]l[eé]phone|tel[eé]fono?e?|telefon(?:nummer|u)?|telefoon(?:nummer)?|tlf',
+  'handy(?:nummer)?|rufnummer|móvil|celular|cellulare|portable|телефон[а-я]*|тел',
+  '电话|電話|手机|手機|携帯|전화|휴대폰',
+);
+/** Words of calling and writing. They are common in code too, so they need a sentence. */
+const VERBS = cues(
+  'call(?:s|ed|ing)?|dial(?:l?ed|l?ing)?|ring|reach(?:ed|able)?|contact(?:ed)?|text(?:s|ed|ing)?',
+  'messag(?:e|es|ed|ing)|answer(?:s|ed|ing)?|voicemail|(?:my|his|her|our|their|your) (?:new )?number',
+  'anrufen|ruf|erreichbar|appele[rz]|appelle|joindre|ll[aá]ma(?:r|me)?|ligue|chiama(?:re|mi)?|bel',
+);
+const LEADS_TO_NUMBER =
+  /(?<![a-z])(?:(?:me|us|him|her|them|back) (?:at|on)|call|dial|number is|number:) $/;
+const PLACE = '(?:office|home|work|desk|direct|main|business|contact)';
+const PLACE_BEFORE = new RegExp(`(?<![a-z])(?:${PLACE}|[tmpf])["']? ?:[ "']*$`);
+const LABEL_AFTER = new RegExp(
+  `^(?:[ -]{0,3}\\(?(?:${PLACE}|mobile|cell|fax|phone|tel)\\b(?! *[:=])(?! [a-z])| is my (?:phone|cell|mobile|number))`,
+  'i',
+);
+/** What the nearest word says the number is instead. */
+const OTHER_THING =
+  /(?<![a-z])(?:id|code|card|buffer|order|invoice|account|licen[sc]e|serial|imei|version|ticket|case|ref|zip|pin|time(?:stamp)?|bytes|size|length)(?: (?:number|no|is)){0,2}\W{0,4}$/;
+
+const DATE =
+  /^(?:(?:19|20)\d\d([-./ ])[01]?\d\1[0-3]?\d|[0-3]?\d([-./ ])[0-3]?\d\2(?:19|20)\d\d)(?!\d)/;
+const NOT_A_PHONE = [
+  DATE,
+  /^(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d$/,
+  /^\+?\d+\.\d+$/,
+  /^\d{1,3}(?:\.\d{1,3}){3}$/,
+  /\.\d+ |[ ]\d+\.\d+$| \d \d /,
+  /^\d{1,3}(?:[ .]000)+$/,
+  /^\((?:19|20)\d\d\)/,
+];
+const NORTH_AMERICAN =
+  /^(?:(?:00)?1[-. ])?(?:[2-9]\d\d([-.])\d{3}\1|\(\d{3}\)[ -]?\d{3}[-. ]?)\d{4}$/;
+const AREA_CODE = /^\(0?\d{2,4}\) ?\d{3,5}[ -]?\d{3,4}$/;
+/** Ten or eleven digits in groups after a trunk zero, as most of the world writes them. */
+const TRUNK = /^0[1-9]\d{0,3}(?:([ .-])\d{2,4}(?:\1\d{2,4}){1,3}|[ /-]\d{6,8})$/;
+const EXTENSION = / ?(?:x|ext\.?|extension) ?\d{1,6}$/i;
+const STREET_FOLLOWS = / \p{Lu}\p{Ll}/uy;
+const UNIT_FOLLOWS = / ?(?:%|€|(?:ms|bytes|times|items|users|tokens|[kKMG]i?B)\b)|[:,]\d\d\d?\b/y;
+
+const LENGTHS = lengthsByCallingCode();
+
+function lengthsByCallingCode(): Map<string, Set<number>> {
+  const lengths = new Map<string, Set<number>>();
+  const metadata = new Metadata();
+  for (const country of getCountries()) {
+    metadata.selectNumberingPlan(country);
+    const code = getCountryCallingCode(country);
+    const possible = metadata.numberingPlan?.possibleLengths() ?? [];
+    lengths.set(code, new Set([...(lengths.get(code) ?? []), ...possible]));
+  }
+  return lengths;
+}
+
+function hasPossibleLength(number: string): boolean {
+  const digits = number.replace('(0)', '').replace(/\D/g, '');
+  return [1, 2, 3].some((size) => LENGTHS.get(digits.slice(0, size))?.has(digits.length - size));
+}
+
+/** Parts a number from its extension, and refuses what is some other thing by its shape. */
+function numberOf(candidate: Candidate): { number: string; length: number } | undefined {
+  const number = candidate.value.replace(EXTENSION, '');
+  const { length } = number.replace(/\D/g, '');
+  if (candidate.precise || length < 7 || length > 16) return undefined;
+  if (number.includes('(') !== number.includes(')')) return undefined;
+  return candidate.followed(UNIT_FOLLOWS) && !number.includes('-') && length < 10
+    ? undefined
+    : { number, length };
+}
+
+function isLabelled(candidate: Candidate): boolean {
+  return NAMES.test(candidate.before) || LABEL_AFTER.test(candidate.after);
+}
+
+function isInternational(candidate: Candidate): boolean {
+  const { number, length } = numberOf(candidate) ?? { number: '', length: 0 };
+  if (length === 0) return false;
+  if (/^\+\d+\.\d+$/.test(number)) return isLabelled(candidate);
+  if (hasPossibleLength(number)) {
+    const grouped = /\d[ .()-]/.test(number);
+    if (grouped || length > 10 || isValidPhoneNumber(number)) return true;
+  }
+  return isLabelled(candidate) || VERBS.test(candidate.before);
+}
+
+function isNational(candidate: Candidate): boolean {
+  const { number, length } = numberOf(candidate) ?? { number: '', length: 0 };
+  if (length === 0 || NOT_A_PHONE.some((shape) => shape.test(number))) return false;
+  const grouped = number.length > length;
+  if (length > (grouped ? 14 : 13)) return false;
+  const { before } = candidate;
+  if (OTHER_THING.test(before)) return false;
+  if (NORTH_AMERICAN.test(number) && !candidate.joined) return true;
+  if (candidate.afterNumber) return false;
+  // A house number may follow a postcode, and then a street follows both.
+  const mayBeAddress = /^\d+ \d+$/.test(number) && candidate.followed(STREET_FOLLOWS);
+  if (LABEL_AFTER.test(candidate.after)) return true;
+  if (NAMES.test(before)) return !(mayBeAddress && before.endsWith('\n'));
+  if (!candidate.alone || mayBeAddress || candidate.after.startsWith('%')) return false;
+  if (AREA_CODE.test(number) || (TRUNK.test(number) && (length === 10 || length === 11)))
+    return true;
+  if (LEADS_TO_NUMBER.test(before)) return true;
+  if (!grouped && length !== 10 && length !== 11) return false;
+  if (PLACE_BEFORE.test(before)) return grouped || /[a-z]{4}["']? ?:[ "']*$/.test(before);
+  return VERBS.test(before) && (grouped ? /[a-z][:?]? \(?$/ : / (?:at|on|to) $/).test(before);
+}
+
+/** Keeps the most groups that make a number of the country, since another number may follow. */
+function upToPossible(value: string): string {
+  if (EXTENSION.test(value)) return value;
+  for (let end = value.length; end > 0; end = value.lastIndexOf(' ', end - 1)) {
+    if (hasPossibleLength(value.slice(0, end))) {
+      // One more short group is more likely a mistyped number than a new one.
+      return /^ \d{3,4}$/.test(value.slice(end)) ? value : value.slice(0, end);
+    }
+  }
+  return value;
+}
+
+const END = String.raw`(?: ?(?:x|ext\.?|extension) ?\d{1,6})?`;
+const GROUPS = String.raw`(?:(?:[ ./-]| - | ?\(|\)[ .-]?)\d{1,10}){0,7}`;
+
+export const PHONE: NumberRule = {
+  name: 'phone',
+  forms: [
+    {
+      pattern: new RegExp(
+        String.raw`(?<=(?:^|[^\w)\]+]|\\[nrt])(?<lead>\(\+(?=\d{1,4}\))|\+\(?|\+ (?=\d{1,3} \d)))[1-9]\d{0,14}${GROUPS}${END}`,
+        'iy',
+      ),
+      digits: 7,
+      trim: upToPossible,
+      accepts: isInternational,
+    },
+    // First the shape that needs no cue, so that a number right after it is not taken in.
+    ...[
+      String.raw`(?:(?:00)?1[-. ]\(?)?\d{3}(?:[-.]|\)[ -]?)\d{3}[-. ]\d{4}`,
+      String.raw`\d{1,15}${GROUPS}`,
+      String.raw`\d{1,15}(?:[.-]\d{1,10}){0,5}(?=[ /]\d{3})`,
+    ].map((shape) => ({
+      pattern: new RegExp(String.raw`(?<=(?<lead>\((?=\d{1,5}\)))|)${shape}${END}`, 'iy'),
+      digits: 7,
+      accepts: isNational,
+    })),
+  ],
+};

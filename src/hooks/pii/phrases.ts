@@ -1,0 +1,129 @@
+import { asWords, tailStart } from '../words.js';
+import type { TextRule } from './rule.js';
+
+interface Phrase {
+  name: string;
+  /** Each finds a value as its first group, which ends the match, or else as the whole match. */
+  patterns: string[];
+  /** Under such a key, in lower-case words, a text of the shape `whole` is the value. */
+  key: RegExp;
+  whole: string;
+  /** How a value may start, and how far past that the patterns look. */
+  opening: string;
+  reach: number;
+}
+
+/** Either case for the first letter of each choice, or all capitals; patterns need the case. */
+function anyCase(choices: string): string {
+  const forms = choices
+    .split('|')
+    .flatMap((word) => [word, word.charAt(0).toUpperCase() + word.slice(1), word.toUpperCase()]);
+  return `(?:${forms.join('|')})`;
+}
+
+const EDGE = String.raw`(?<![\p{L}\d_])`;
+const LABEL_END = String.raw`["']?(?: is| ist|:| ?=)\s{1,4}["']?|":"`;
+
+const NOT_A_NAME =
+  '(?!(?:The|This|That|There|Team|All|Everyone|World|Sir|Madam|Customer|Support|User|String|Name|Inc|Ltd)\\b)';
+const NAME_WORD = String.raw`${NOT_A_NAME}(?:[OD]'|Ma?c)?\p{Lu}\p{Ll}{1,20}(?:-\p{Lu}\p{Ll}{1,20})?(?![\p{L}\d_])`;
+const MORE_NAME = String.raw`(?: (?:\p{Lu}\.? |(?:van|von|de|der|da|di|del|bin|al) ){0,2}${NAME_WORD})`;
+const NAME = `${NAME_WORD}${MORE_NAME}{0,2}`;
+const INTRODUCTIONS = anyCase(
+  "hi|hello|hey|dear|thanks|i'm|i am|named|called|signed|ask|tell|meet|contact|patient|customer|" +
+    'colleague|friend|son|daughter|kid|wife|husband|mother|father|brother|sister|speak to|talk to|' +
+    "written by|directed by|je m'appelle|me llamo|ich heiße",
+);
+const NAME_LABELS = anyCase(
+  'name|surname|first_name|last_name|firstName|lastName|givenName|full_name|author|attn|nom|nombre',
+);
+
+const STREET_WORD = String.raw`\p{Lu}[\p{L}'.-]{1,24}`;
+const STREET_TYPES =
+  'Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Pl|Square|Sq|' +
+  'Terrace|Circle|Parkway|Highway|Close|Crescent|Trail|Alley|Loop|Plaza';
+const STREET_OPENERS = anyCase('rue|avenue|avenida|calle|via|viale|piazza|rua|plaza|chemin|ul\\.');
+const STREET_ENDINGS =
+  '(?:[sS]tra(?:ss|ß)e|[sS]tr\\.|gasse|weg|platz|allee|straat|laan|vägen|gatan|vej|veien|gade|katu|tie|utca)';
+const NUMBERS = String.raw`(?:\d{1,5}[A-Za-z]? ){1,2}`;
+const UNIT = String.raw`(?:Apt|Apartment|Suite|Unit|Flat)\.? #?\d{1,5}[A-Z]?`;
+const UNITS = String.raw`(?:,?\s{1,3}${UNIT}){0,2}(?![\p{L}\d])`;
+
+const MONTH = String.raw`\p{L}{3,10}\.?`;
+const DATE = String.raw`(?:\d{1,4}[-./]\d{1,2}[-./]\d{2,4}|\d{4}-\d\d?-\d|\d\d?(?:st|nd|rd|th|\.)? (?:of |de )?${MONTH},? (?:de )?\d{4}|${MONTH} \d\d?(?:st|nd|rd|th)?,? \d{4}|\d{4}年\d\d?月\d\d?日)`;
+const BIRTH_WORDS = anyCase(
+  'birth|Birth|born|dob|d\\.o\\.b|geburts|geboren|naissance|née? le|nacimiento|nascimento|nascita|生年月日|出生|生日',
+);
+
+/** These have no checksum and no fixed shape, so they are guesses from the words around them. */
+const PHRASES: Phrase[] = [
+  {
+    name: 'person',
+    patterns: [
+      String.raw`\b(?:Mr|Mrs|Ms|Miss|Dr|Prof|Herr|Frau|Mme|Sra?)\.? (${NAME})`,
+      String.raw`\b(?:${INTRODUCTIONS},? |${anyCase('regards|sincerely|cheers')},\s{1,4})(${NAME})`,
+      String.raw`\b(?:${NAME_LABELS}|GivenName)(?:${LABEL_END}|\? )(${NAME})`,
+      String.raw`${EDGE}${NAME_WORD} \p{Lu}\. ${NAME_WORD}`,
+      String.raw`${EDGE}${NAME}(?= (?:said|says|wrote|asked|told|lives|was born)\b)`,
+    ],
+    key: /^(?:(?:first|last|given|family|middle|full|customer|patient|contact) ?name|surname)$/,
+    whole: String.raw`\p{L}[\p{L} .'-]{1,60}`,
+    opening: String.raw`\p{Lu}`,
+    reach: 160,
+  },
+  {
+    name: 'street_address',
+    patterns: [
+      String.raw`${EDGE}${NUMBERS}(?:(?:${STREET_WORD}|\d{1,3}(?:st|nd|rd|th)) ){1,4}(?:${STREET_TYPES})${UNITS}`,
+      String.raw`${EDGE}(?:${NUMBERS})?${STREET_OPENERS} (?:\p{Ll}{1,5}[ ']){0,2}${STREET_WORD}(?: ${STREET_WORD}){0,3}(?:,? \d{1,4}|(?<=\d,? \p{L}[^\d\n]{4,60}))${UNITS}`,
+      String.raw`${EDGE}(?:${NUMBERS})?(?:\p{Lu}[\p{L}-]{2,24} ?)${STREET_ENDINGS} \d{1,4}[a-z]?${UNITS}`,
+      String.raw`\b(?:(?:P\.? ?O\.? Box) \d{1,6}|${UNIT})${UNITS}`,
+    ],
+    key: /^(?:street(?: address)?|address ?line ?\d|(?:home|billing|shipping|postal) address)$/,
+    whole: String.raw`(?=.{0,120}\d).{5,120}`,
+    opening: String.raw`[\p{Lu}\d]|${STREET_OPENERS}`,
+    reach: 200,
+  },
+  {
+    name: 'date_of_birth',
+    patterns: [String.raw`${BIRTH_WORDS}[^\d\n.]{0,24}?(?<![A-Za-z\d])(${DATE})(?!\d)`],
+    key: /birth|\bdob\b/,
+    whole: DATE,
+    opening: String.raw`\d|(?<=${BIRTH_WORDS}[^\d\n.]{0,24})`,
+    reach: 40,
+  },
+  {
+    name: 'swift_bic',
+    patterns: [
+      String.raw`\b${anyCase('swift|bic')}(?:[ _/-]?${anyCase('code|bic')})?(?:${LABEL_END}| )([A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?)\b`,
+    ],
+    key: /\b(?:swift|bic)\b/,
+    whole: String.raw`[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?`,
+    opening: '[A-Z]{6}',
+    reach: 12,
+  },
+];
+
+function ruleOf({ name, key, reach, ...sources }: Phrase): TextRule {
+  const patterns = sources.patterns.map((source) => new RegExp(source, 'gu'));
+  const whole = new RegExp(`^${sources.whole}$`, 'u');
+  const opening = new RegExp(sources.opening, 'gu');
+  return {
+    name,
+    find(text, context, matches) {
+      if (context.precise) return;
+      if (context.key && whole.test(text) && key.test(asWords(context.key))) {
+        matches.push({ rule: name, start: 0, end: text.length });
+      }
+      for (const pattern of patterns) {
+        for (const found of text.matchAll(pattern)) {
+          const end = found.index + found[0].length;
+          matches.push({ rule: name, start: end - (found[1] ?? found[0]).length, end });
+        }
+      }
+    },
+    undecided: (text) => tailStart(text, opening, reach),
+  };
+}
+
+export const PHRASE_RULES: readonly TextRule[] = PHRASES.map(ruleOf);

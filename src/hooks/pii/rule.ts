@@ -1,0 +1,34 @@
+import type { Match, ScanContext } from '../hook.js';
+import type { Candidate } from './candidate.js';
+
+/** A rule that is tried wherever a number starts. All of them share one pass over the text. */
+export interface NumberRule {
+  name: string;
+  forms: readonly Form[];
+}
+
+/** One way to write a value. */
+export interface Form {
+  /** Sticky, tried at the first digit. A group `lead` in a lookbehind adds what stands before. */
+  pattern: RegExp;
+  /** The fewest digits that the number has, up to its first letter. */
+  digits: number;
+  /** How many letters stand right before the first digit. None unless set. */
+  letters?: number;
+  /** For a value whose length the pattern cannot tell: the part of the match to keep. */
+  trim?: (value: string) => string;
+  accepts: (candidate: Candidate) => boolean;
+}
+
+/** A rule that looks through the text by itself. */
+export interface TextRule {
+  name: string;
+  find: (text: string, context: ScanContext, matches: Match[]) => void;
+  /** As `Detector.undecided`. The last word is held anyway. */
+  undecided?: (text: string) => number;
+}
+
+/** A pattern for whole words in the lower-case surroundings of a value. */
+export function cues(...words: string[]): RegExp {
+  return new RegExp(`(?<![a-z])(?:${words.join('|')})(?![a-z])`);
+}

@@ -1,0 +1,28 @@
+import { MASK } from '../matches.js';
+
+const OUR_MASK = new RegExp(`^(?:${MASK.source}|\\[?REDACTED)`);
+const PLACEHOLDER =
+  /your|example|sample|placeholder|change_?-?(?:me|this|it)|replace|dummy|redacted|insert|todo|[_-]here\b|x{4}|\*{3}|\.{3}|…|•/i;
+/** Variables, templates and format fields, in the ways that shells and languages write them. */
+const REFERENCE =
+  /^(?:\$[A-Za-z_]+(?:[_\d]\w*)?$|\$\d$|%\w+%$|%[sdv]$|[<[{(].*[>\]})]$|:\w+$|@\w+$)|\$[{(]|\{\{|#\{|%\(|<%|^\$env:|^env[:.(]/;
+
+/** It stands for a secret and is none. */
+export function isStandIn(value: string): boolean {
+  return OUR_MASK.test(value) || PLACEHOLDER.test(value) || REFERENCE.test(value);
+}
+
+/** A key from a vendor's documentation, or one that is filled with a single character. */
+export function isSample(key: string): boolean {
+  return /EXAMPLE|example|[yY]our[_-]|YOUR[_-]|[xX]{8}|\*{3}|0{16}/.test(key);
+}
+
+/** It is not made of words: generated values change between digits and cases every few places. */
+export function looksRandom(value: string): boolean {
+  if (new Set(value).size < 6) return false;
+  if (/^[\da-f-]{16,}$/i.test(value)) return /\d/.test(value) && /[a-f]/i.test(value);
+  const pieces = value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  const numbers = pieces.filter((piece) => /^\d/.test(piece)).length;
+  const meanLength = pieces.join('').length / pieces.length;
+  return numbers >= 2 ? meanLength <= 5 : pieces.length >= 5 && meanLength < 2.9;
+}
