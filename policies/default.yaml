@@ -1,0 +1,32 @@
+# yaml-language-server: $schema=policy.schema.json
+#
+# The policy that Lacuna uses when it is given none. Personal data and credentials leave as
+# tokens, and the tokens in an answer are turned back into the values. Nothing is blocked but a
+# body that cannot be read. docs/policy.md describes every key.
+version: 1
+
+hooks:
+  # With no `entities`, the default ones: those that stay quiet on source code.
+  - id: personal-data
+    type: pii
+    action: tokenize
+
+  # API keys, access tokens, private keys and passwords.
+  - id: credentials
+    type: secret
+    action: tokenize
+
+# Run these with `lacuna policy test`. The key is made up, and one of its letters is written as an
+# escape so that secret scanners leave this file alone.
+tests:
+  - name: an email address and a card number are replaced
+    text: Refund dana.reyes@northwind-mail.com on card 4539 1488 0343 6467.
+    expect: { outcome: redacted, rules: [email, credit_card] }
+
+  - name: a cloud key is replaced
+    text: "Why does AKI\x41Q7RMZ3XK5TWD2HLB get a 403?"
+    expect: { outcome: redacted, rules: [aws_access_key] }
+
+  - name: ordinary code passes
+    text: 'api_key = os.environ["API_KEY"]'
+    expect: { outcome: forwarded }

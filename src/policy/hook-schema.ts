@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { DEFAULT_PII_ENTITIES, PII_ENTITIES } from '../hooks/pii.js';
+import { SECRET_RULES } from '../hooks/secret.js';
+import { duration } from './duration.js';
+import { blockOrAllow, hostPattern, httpUrl, mode, name, pattern, role, size } from './values.js';
+
+const MAX_TIMEOUT_MS = 300_000;
+
+const names = z.array(name).min(1);
+
+const everyHook = {
+  id: name
+    .regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'expected up to 64 letters, digits, hyphens and underscores')
+    .describe('Names the hook in audit events and block messages.'),
+  mode: mode.optional().describe("This hook's own mode, in place of the policy's."),
+  hosts: z.array(hostPattern).min(1).optional().describe('Only on these hosts.'),
+  adapters: names.optional().describe('Only for these adapters, such as chatgpt-web.'),
+  models: names.optional().describe('Only for these models; * stands for any characters.'),
+  users: names.optional().describe('Only for these users.'),
+  groups: names.optional().describe('Only for the members of these groups.'),
+};
+
+const stage = z.enum(['request', 'response', 'both']).default('request');
+
+const textHook = {
+  ...everyHook,
+  stage,
+  roles: z.array(role).min(1).optional().describe('Only in the messages of these roles.'),
+  action: z.enum(['audit', 'redact', 'tokenize', 'block']).default('redact'),
+  replacement: z.string().optional().describe('What redact writes, in place of [REDACTED_RULE].'),
+  restore: z
+    .enum(['all', 'text', 'none'])
+    .optional()
+    .describe('Where tokens are restored in answers: all (the default), text only, or none.'),
+};
+
+const auditOrBlock = z.enum(['audit', 'block']).default('block');
+
+export const hookSchema = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('pii').describe('Finds personal data.'),
+    ...textHook,
+    entities: z
+      .array(z.enum(PII_ENTITIES))
+      .min(1)
+      .default([...DEFAULT_PII_ENTITIES]),
+  }),
+  z.strictObject({
+    type: z.literal('secret').describe('Finds keys, tokens and passwords.'),
+    ...textHook,
+    rules: z.array(z.enum(SECRET_RULES)).min(1).optional().describe('Only these rules.'),
+  }),
+  z.strictObject({
+    type: z.literal('keyword').describe('Finds listed terms.'),
+    ...textHook,
+    keywords: z.array(name).default([]),
+    keywordsFile: name.optional().describe('A UTF-8 file with one term a line, beside the policy.'),
+    wholeWords: z.boolean().default(true),
+    caseSensitive: z.boolean().default(false),
+  }),
+  z.strictObject({
+    type: z.literal('regex').describe('Finds RE2 patterns.'),
+    ...textHook,
+    patterns: z.array(pattern).min(1),
+    ignoreCase: z.boolean().default(false),
+  }),
+  z.strictObject({
+    type: z.literal('webhook').describe('Asks an HTTP service.'),
+    ...textHook,
+    url: httpUrl,
+    tokenEnv: z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not the token itself')
+      .optional()
+      .describe('The environment variable that holds a bearer token for the webhook.'),
+    timeout: duration.refine((ms) => ms <= MAX_TIMEOUT_MS, 'at most 5m').prefault('2s'),
+    onError: blockOrAllow.default('block'),
+  }),
+  z.strictObject({
+    type: z.literal('model').describe('Allows only listed models.'),
+    ...everyHook,
+    action: auditOrBlock,
+    allow: names.describe('The allowed models; * stands for any characters.'),
+  }),
+  z.strictObject({
+    type: z.literal('size').describe('Limits the size of a body.'),
+    ...everyHook,
+    stage,
+    action: auditOrBlock,
+    max: size.describe('The largest body, such as 500KB or 2MiB.'),
+  }),
+  z.strictObject({
+    type: z
+      .literal('canary')
+      .describe('Marks a system prompt, and notices answers that repeat it.'),
+    ...everyHook,
+    action: z.enum(['audit', 'redact', 'block']).default('audit'),
+  }),
+]);
+
+export type HookSettings = z.output<typeof hookSchema>;

@@ -1,0 +1,124 @@
+import type { Detector, HookMeta, Judge } from '../hooks/hook.js';
+import { keywordDetector } from '../hooks/keyword.js';
+import { modelJudge, modelMatcher, modelOf } from '../hooks/model.js';
+import { piiDetector } from '../hooks/pii.js';
+import { regexDetector } from '../hooks/regex.js';
+import { secretDetector } from '../hooks/secret.js';
+import { sizeJudge } from '../hooks/size.js';
+import { webhookJudge } from '../hooks/webhook.js';
+import { hostSet } from '../normalize/hosts.js';
+import type { Direction } from '../payload/payload.js';
+import { blaming, type Path, PolicyFault } from './document.js';
+import type { HookSettings } from './hook-schema.js';
+import { quoted } from './nearest.js';
+import type { Check, Hook, Mode, PolicySource } from './policy.js';
+import { besidePolicy, cleanText } from './source.js';
+import { parseTerms } from './terms.js';
+
+const detecting = (detector: Detector): Check => ({ kind: 'detector', detector });
+const judging = (judge: Judge): Check => ({ kind: 'judge', judge });
+
+function termsOf(
+  hook: HookSettings & { type: 'keyword' },
+  at: Path,
+  source: PolicySource,
+): string[] {
+  const { keywords, keywordsFile } = hook;
+  if (keywordsFile === undefined) {
+    if (keywords.length > 0) return keywords;
+    throw new PolicyFault(at, 'a keyword hook needs "keywords" or "keywordsFile"');
+  }
+  const text = Object.hasOwn(source.files, keywordsFile) ? source.files[keywordsFile] : undefined;
+  if (text === undefined) {
+    const message = `${quoted(keywordsFile)} did not come with this policy, and a draft reads no file`;
+    throw new PolicyFault([...at, 'keywordsFile'], message);
+  }
+  return keywords.concat(parseTerms(besidePolicy(source.file, keywordsFile), cleanText(text)));
+}
+
+function patternDetector(hook: HookSettings & { type: 'regex' }, at: Path): Detector {
+  const { id: rule, patterns, ignoreCase } = hook;
+  try {
+    return regexDetector({ rule, patterns, ignoreCase });
+  } catch (error) {
+    // Each is tried alone, so that the message points at the one at fault.
+    for (const [index, pattern] of patterns.entries()) {
+      const alone = { rule, patterns: [pattern], ignoreCase };
+      blaming([...at, 'patterns', index], () => regexDetector(alone));
+    }
+    throw error;
+  }
+}
+
+function checkOf(hook: HookSettings, at: Path, source: PolicySource): Check {
+  switch (hook.type) {
+    case 'pii':
+      return detecting(piiDetector([...new Set(hook.entities)]));
+    case 'secret':
+      return detecting(secretDetector(hook.rules && [...new Set(hook.rules)]));
+    case 'keyword': {
+      const { id: rule, wholeWords, caseSensitive } = hook;
+      const terms = termsOf(hook, at, source);
+      return detecting(keywordDetector({ rule, terms, wholeWords, caseSensitive }));
+    }
+    case 'regex':
+      return detecting(patternDetector(hook, at));
+    case 'webhook': {
+      const { url, timeout: timeoutMs, onError, tokenEnv } = hook;
+      return judging(webhookJudge({ url, timeoutMs, onError, tokenEnv }));
+    }
+    case 'model':
+      return judging(modelJudge(hook.allow));
+    case 'size':
+      return judging(sizeJudge(hook.max));
+    case 'canary':
+      return { kind: 'canary' };
+  }
+}
+
+function stagesOf(hook: HookSettings): Direction[] {
+  if (hook.type === 'model') return ['request'];
+  return hook.type === 'canary' || hook.stage === 'both' ? ['request', 'response'] : [hook.stage];
+}
+
+function anyCase(names: readonly string[] = []): (name?: string) => boolean {
+  const known = new Set(names.map((name) => name.toLowerCase()));
+  return (name) => name !== undefined && known.has(name.toLowerCase());
+}
+
+/** Hosts and adapters both say where, and users and groups both say who, so either of a pair does. */
+function limitsOf({ hosts, adapters, models, users, groups }: HookSettings): Hook['applies'] {
+  const limits: ((meta: HookMeta) => boolean)[] = [];
+  if (hosts ?? adapters) {
+    const [listed, isAdapter] = [hostSet(hosts ?? []), anyCase(adapters)];
+    limits.push((meta) => listed.has(meta.host) || isAdapter(meta.adapter));
+  }
+  if (users ?? groups) {
+    const [isUser, isGroup] = [anyCase(users), anyCase(groups)];
+    limits.push((meta) => isUser(meta.user) || meta.groups.some(isGroup));
+  }
+  if (models) {
+    const isModel = modelMatcher(models);
+    // An upload names no model, and may still be meant for one of these.
+    limits.push((meta) => {
+      const model = modelOf(meta);
+      return model === undefined || isModel(model);
+    });
+  }
+  return (meta) => limits.every((admits) => admits(meta));
+}
+
+export function compileHook(hook: HookSettings, at: Path, mode: Mode, source: PolicySource): Hook {
+  return {
+    id: hook.id,
+    type: hook.type,
+    check: blaming(at, () => checkOf(hook, at, source)),
+    action: hook.action,
+    mode: hook.mode ?? mode,
+    stages: stagesOf(hook),
+    restore: ('restore' in hook ? hook.restore : undefined) ?? 'all',
+    replacement: 'replacement' in hook ? hook.replacement : undefined,
+    roles: 'roles' in hook ? hook.roles : undefined,
+    applies: limitsOf(hook),
+  };
+}

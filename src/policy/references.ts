@@ -1,0 +1,46 @@
+import { PII_ENTITIES } from '../hooks/pii.js';
+import { SECRET_RULES } from '../hooks/secret.js';
+import { type Path, PolicyFault } from './document.js';
+import { unknownName } from './nearest.js';
+import type { PolicySettings } from './schema.js';
+
+function refuseRepeats(section: string, items: readonly { id: string }[]): void {
+  const seen = new Set<string>();
+  for (const [index, { id }] of items.entries()) {
+    if (seen.has(id.toLowerCase())) {
+      throw new PolicyFault([section, index, 'id'], `the id "${id}" is used twice`);
+    }
+    seen.add(id.toLowerCase());
+  }
+}
+
+function checker(kind: string, valid: readonly string[]): (at: Path, names?: string[]) => void {
+  const known = new Set(valid.map((name) => name.toLowerCase()));
+  return (at, names = []) => {
+    for (const [index, name] of names.entries()) {
+      if (known.has(name.toLowerCase())) continue;
+      throw new PolicyFault([...at, index], unknownName(kind, name, valid));
+    }
+  };
+}
+
+/** Refuses ids that repeat and names that refer to nothing: a misspelt one would fail in silence. */
+export function checkReferences(settings: PolicySettings, adapterIds?: readonly string[]): void {
+  const { hooks, exceptions, adapters } = settings;
+  refuseRepeats('hooks', hooks);
+  refuseRepeats('adapters', adapters);
+
+  const hookIds = hooks.map(({ id }) => id);
+  const checkHooks = checker('hook', hookIds);
+  const checkRules = checker('rule', [...PII_ENTITIES, ...SECRET_RULES, ...hookIds]);
+  for (const [index, exception] of exceptions.entries()) {
+    checkHooks(['exceptions', index, 'hooks'], exception.hooks);
+    checkRules(['exceptions', index, 'rules'], exception.rules);
+  }
+
+  if (adapterIds === undefined) return;
+  const checkAdapters = checker('adapter', [...adapterIds, ...adapters.map(({ id }) => id)]);
+  for (const [index, hook] of hooks.entries()) {
+    checkAdapters(['hooks', index, 'adapters'], hook.adapters);
+  }
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { declaredAdapterSchema } from './adapters.js';
+import { auditSchema } from './audit.js';
+import { duration } from './duration.js';
+import { exceptionSchema } from './exceptions.js';
+import { headerRuleSchema } from './headers.js';
+import { hookSchema } from './hook-schema.js';
+import { networkSchema } from './network.js';
+import { blockOrAllow, hostPattern, httpUrl, mode, name, role } from './values.js';
+
+const hostList = z.array(hostPattern).default([]);
+
+const hostsSchema = z.strictObject({
+  inspect: hostList.describe('Decrypted, beside the hosts of the known services.'),
+  tunnel: hostList.describe('Never decrypted. Wins over inspect.'),
+  deny: hostList.describe('Refused. Wins over both.'),
+  default: z.enum(['inspect', 'tunnel', 'deny']).default('tunnel').describe('For all other hosts.'),
+});
+
+const vaultSchema = z.strictObject({
+  ttl: duration.prefault('30d').describe('How long a value is kept after its last use.'),
+  maxEntries: z.int().positive().default(10_000).describe('For one user and one service.'),
+  dropStaleThinking: z
+    .boolean()
+    .default(false)
+    .describe('Ask Anthropic to drop a thinking block whose history changed, and not to refuse.'),
+});
+
+const testSchema = z.strictObject({
+  name,
+  text: z.string(),
+  stage: z.enum(['request', 'response']).default('request'),
+  role: role.optional(),
+  host: hostPattern.optional(),
+  adapter: name.optional(),
+  model: name.optional(),
+  user: name.optional(),
+  groups: z.array(name).default([]),
+  expect: z.strictObject({
+    outcome: z.enum(['forwarded', 'flagged', 'redacted', 'blocked']),
+    rules: z.array(name).optional().describe('Exactly the rules that must match, in any order.'),
+    output: z.string().optional().describe('The text that must be sent.'),
+  }),
+});
+
+export const policySchema = z.strictObject({
+  version: z.literal(1),
+  mode: mode.default('enforce').describe('monitor records what would happen, and changes nothing.'),
+  hosts: hostsSchema.prefault({}),
+  unreadable: blockOrAllow.default('block').describe('For a body that cannot be decoded.'),
+  media: blockOrAllow.default('allow').describe('For images, audio and video.'),
+  helpUrl: httpUrl.optional().describe('A link for block messages.'),
+  hooks: z.array(hookSchema).default([]),
+  exceptions: z.array(exceptionSchema).default([]).describe('Findings that are let through.'),
+  headers: z.array(headerRuleSchema).default([]).describe('Headers to set on requests, by host.'),
+  vault: vaultSchema.prefault({}),
+  audit: auditSchema.prefault({}),
+  network: networkSchema.prefault({}),
+  adapters: z.array(declaredAdapterSchema).default([]),
+  tests: z.array(testSchema).default([]).describe('Run by "lacuna policy test".'),
+});
+
+export type PolicySettings = z.output<typeof policySchema>;
+
+/** What editors read in order to complete a policy. */
+export function policyJsonSchema(): object {
+  const schema = z.toJSONSchema(policySchema, { io: 'input', target: 'draft-7' });
+  return { title: 'Lacuna policy', ...schema };
+}

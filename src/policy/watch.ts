@@ -1,0 +1,128 @@
+import { statSync } from 'node:fs';
+import { messageOf, UsageError } from '../wire/errors.js';
+import { type CompileOptions, compilePolicy, readPolicySource } from './load.js';
+import type { Policy, PolicySource } from './policy.js';
+import { besidePolicy, hashOf, readText } from './source.js';
+
+/**
+ * Polling follows a path through renames, swapped links and network mounts, where change events
+ * follow the file that used to be there.
+ */
+const POLL_MS = 200;
+/** How many polls must find the files at rest. One that has shrunk may be half written. */
+const QUIET_POLLS = { usual: 1, shrunk: 8 };
+
+export interface WatchOptions extends CompileOptions {
+  /** The policy in force. Without it, that is taken to be what the file holds now. */
+  current?: Policy;
+  /** Called with a valid policy whose hash differs from the last one's. */
+  onLoad(policy: Policy): void;
+  /** Called once for each change that is refused. The last good policy stays in force. */
+  onError(error: Error): void;
+}
+
+export interface PolicyWatcher {
+  /** Reads the files now, changed or not. */
+  reload(): void;
+  close(): void;
+}
+
+function stampOf(file: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** Each file of the next source that the last one also has, with both texts. */
+function versions(last: PolicySource, next: PolicySource): [string, string, string][] {
+  const lists = Object.entries(next.files).map(([name, text]): [string, string, string] => [
+    besidePolicy(next.file, name),
+    Object.hasOwn(last.files, name) ? (last.files[name] ?? '') : '',
+    text,
+  ]);
+  return [[next.file, last.text, next.text], ...lists];
+}
+
+/** The start of a policy is often a valid policy, and one that protects less. */
+function refuseCutShort(last: PolicySource, next: Policy): void {
+  for (const [file, before, after] of versions(last, next.source)) {
+    const lost = before.startsWith(after) ? before.slice(after.length) : '';
+    if (/^[^\n]*\S/.test(lost) && !after.endsWith('\n') && lost.includes('\n')) {
+      throw new UsageError(`${file} looks cut short; if it is whole, end it with a line break`);
+    }
+  }
+  const namesHooks = ({ text }: PolicySource): boolean => /^[^#\n]*\bhooks["']? *:/m.test(text);
+  if (next.hooks.length === 0 && namesHooks(last) && !namesHooks(next.source)) {
+    throw new UsageError(
+      `${next.source.file} has lost its hooks; if that is meant, write "hooks: []"`,
+    );
+  }
+}
+
+/** Reloads a policy when it or one of its term files changes. It keeps no process alive. */
+export function watchPolicy(file: string, options: WatchOptions): PolicyWatcher {
+  let stamps = new Map<string, string>();
+  let last = options.current?.source;
+  /** The polls since the last change, while that change is yet to be loaded. */
+  let quiet = last ? 0 : undefined;
+
+  /** Stamps come first, so that a write during the read shows at the next poll. */
+  function read(): PolicySource {
+    stamps = new Map();
+    return readPolicySource(file, (path) => {
+      stamps.set(path, stampOf(path));
+      return readText(path);
+    });
+  }
+
+  function changed(): boolean {
+    const before = stamps;
+    stamps = new Map([...before.keys()].map((path) => [path, stampOf(path)]));
+    return [...before].some(([path, stamp]) => stamps.get(path) !== stamp);
+  }
+
+  function nextPolicy(patient: boolean): Policy | undefined {
+    const source = read();
+    if (last && hashOf(source) === hashOf(last)) return undefined;
+    const shrunk = last && versions(last, source).some(([, old, now]) => now.length < old.length);
+    if (patient && (shrunk || changed())) {
+      quiet = shrunk ? QUIET_POLLS.usual : 0;
+      return undefined;
+    }
+    const policy = compilePolicy(source, options);
+    if (last) refuseCutShort(last, policy);
+    return policy;
+  }
+
+  function load(patient: boolean): void {
+    quiet = undefined;
+    try {
+      const policy = nextPolicy(patient);
+      if (!policy) return;
+      options.onLoad(policy);
+      last = policy.source;
+    } catch (error) {
+      options.onError(error instanceof Error ? error : new Error(String(error)));
+    }
+  }
+
+  function poll(): void {
+    if (changed()) quiet = 0;
+    else if (quiet !== undefined) {
+      quiet++;
+      if (quiet === QUIET_POLLS.usual) load(true);
+      else if (quiet === QUIET_POLLS.shrunk) load(false);
+    }
+  }
+
+  try {
+    last ??= read();
+  } catch {
+    quiet = 0; // The first poll reads it again, and reports what is wrong.
+  }
+  const timer = setInterval(poll, POLL_MS).unref();
+  return { reload: () => load(false), close: () => clearInterval(timer) };
+}
