@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packageFile } from '../runtime/folders.js';
 import { messageOf, UsageError } from '../wire/errors.js';
+import { addCaCommand } from './ca.js';
+import { addUserCommand } from './user.js';
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as {
   version: string;
@@ -13,6 +15,9 @@ const program = new Command('lacuna')
   .version(version)
   .enablePositionalOptions()
   .exitOverride();
+
+addCaCommand(program);
+addUserCommand(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -21,6 +21,9 @@ export const ROOT_FILE = 'ca.pem';
 export const KEY_FILE = 'ca-key.pem';
 /** Only for a subordinate: its own certificate, and those between it and the root. */
 export const CHAIN_FILE = 'ca-chain.pem';
+/** The key of a request that waits for its certificate. The working CA goes on meanwhile. */
+export const PENDING_KEY_FILE = 'pending-key.pem';
+export const OWN_FILES = [ROOT_FILE, KEY_FILE, CHAIN_FILE, PENDING_KEY_FILE];
 
 export const SECRET_MODE = 0o600;
 export const PUBLIC_MODE = 0o644;
@@ -50,6 +53,10 @@ export function newRoot(options: NewAuthority): Credentials {
 
 export function holdsAuthority(dir: string): boolean {
   return [ROOT_FILE, KEY_FILE, CHAIN_FILE].some((name) => existsSync(join(dir, name)));
+}
+
+export function holdsKey(dir: string): boolean {
+  return [KEY_FILE, PENDING_KEY_FILE].some((name) => existsSync(join(dir, name)));
 }
 
 export async function readNamedFile(file: string): Promise<Buffer> {

@@ -9,7 +9,8 @@ import { connect, TLSSocket } from 'node:tls';
 import { onTestFinished } from 'vitest';
 import type { Authority } from '../../../src/proxy/ca/authority.js';
 
-export const hasOpenssl = spawnSync('openssl', ['version']).status === 0;
+/** Not LibreSSL, which macOS ships under the same name with other flags. */
+export const hasOpenssl = /^OpenSSL [3-9]/.test(String(spawnSync('openssl', ['version']).stdout));
 
 export function folder() {
   const dir = mkdtempSync(join(tmpdir(), 'lacuna-ca-'));
@@ -21,6 +22,28 @@ export function folder() {
 export function openssl(cwd: string, command: string) {
   const { stdout, stderr } = spawnSync('openssl', command.split(' '), { cwd, encoding: 'utf8' });
   return (stdout + stderr).trim();
+}
+
+const P256 = 'ec -pkeyopt ec_paramgen_curve:P-256';
+export const IS_CA = 'basicConstraints=critical,CA:TRUE\nkeyUsage=critical,keyCertSign,cRLSign';
+
+/** A company's own CA, run with openssl. NAME stands for NAME.key, NAME.csr and NAME.pem. */
+export function companyCa(rootKey = P256) {
+  const dir = folder();
+  const path = (name: string) => join(dir, name);
+  const run = (command: string) => openssl(dir, command.trim());
+  const request = (name: string, key = P256) =>
+    run(`req -newkey ${key} -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.csr`);
+  /** With no extensions given, those of the request are granted. */
+  const sign = (name: string, by: string, extensions?: string, flags = '') => {
+    writeFileSync(path('ext'), extensions ?? '');
+    const signer = name === by ? `-key ${by}.key` : `-CA ${by}.pem -CAkey ${by}.key`;
+    const granted = extensions ? '-extfile ext' : '-extfile ext -copy_extensions copyall';
+    run(`x509 -req -in ${name}.csr -out ${name}.pem -days 90 ${signer} ${granted} ${flags}`);
+  };
+  request('root', rootKey);
+  sign('root', 'root', IS_CA);
+  return { path, run, request, sign };
 }
 
 /** A real handshake by a client that trusts only the root. */

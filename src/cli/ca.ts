@@ -1,0 +1,124 @@
+import { writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Chain, Credentials } from '../proxy/ca/credentials.js';
+import type { NewAuthority } from '../proxy/ca/folder.js';
+import { caDir, type FolderFlags } from '../runtime/folders.js';
+import { messageOf, UsageError } from '../wire/errors.js';
+import { caDirFlag, dataDirFlag, repeated } from './options.js';
+
+type Flags = FolderFlags & NewAuthority & { output?: string };
+
+const MAX_NAME_LENGTH = 64;
+const MAX_DAYS = 36_500;
+
+function commonName(text: string): string {
+  if (text.trim() !== '' && text.length <= MAX_NAME_LENGTH) return text;
+  throw new InvalidArgumentError(`Expected 1 to ${MAX_NAME_LENGTH} characters.`);
+}
+
+function days(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_DAYS) return Number(text);
+  throw new InvalidArgumentError(`Expected a whole number from 1 to ${MAX_DAYS}.`);
+}
+
+function say(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+async function emit(content: string | Buffer, output?: string): Promise<void> {
+  if (output === undefined) return void process.stdout.write(content);
+  const { holdsKey, OWN_FILES } = await import('../proxy/ca/folder.js');
+  if (OWN_FILES.includes(basename(output)) && holdsKey(dirname(output))) {
+    throw new UsageError(`${output} belongs to a CA: write to another file`);
+  }
+  await writeFile(output, content).catch((error: unknown) => {
+    throw new UsageError(`cannot write ${output}: ${messageOf(error)}`);
+  });
+}
+
+async function describe(dir: string, chain: Chain): Promise<void> {
+  const { expiryOf, nameOf, rootOf } = await import('../proxy/ca/credentials.js');
+  const { ROOT_FILE } = await import('../proxy/ca/folder.js');
+  const lines = [
+    `Signs as      ${nameOf(chain[0])}`,
+    `Expires       ${expiryOf(chain).toISOString()}`,
+    `Clients trust ${join(dir, ROOT_FILE)}`,
+    `SHA-256       ${rootOf(chain).fingerprint256}`,
+  ];
+  process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+async function replace(dir: string, credentials: Credentials): Promise<void> {
+  const { install } = await import('../proxy/ca/install.js');
+  const backup = await install(dir, credentials);
+  if (backup !== undefined) say(`The earlier CA is kept in ${backup}. Restart a running proxy.`);
+}
+
+async function init(flags: Flags & { force?: boolean }): Promise<void> {
+  const { createRoot, newRoot, readCredentials } = await import('../proxy/ca/folder.js');
+  const dir = caDir(flags);
+  if (flags.force) await replace(dir, newRoot(flags));
+  else if (!(await createRoot(dir, flags))) {
+    if (flags.name ?? flags.keyType ?? flags.days ?? flags.permit) {
+      throw new UsageError(`${dir} already holds a CA: add --force to make a new one`);
+    }
+    say(`${dir} already holds a CA, which is kept.`);
+  }
+  await describe(dir, (await readCredentials(dir)).chain);
+}
+
+async function exportRoot(flags: Flags & { der?: boolean }): Promise<void> {
+  const { rootOf } = await import('../proxy/ca/credentials.js');
+  const { holdsAuthority, readChain } = await import('../proxy/ca/folder.js');
+  const dir = caDir(flags);
+  if (!holdsAuthority(dir)) throw new UsageError(`${dir} holds no CA: run "lacuna ca init" first`);
+  const root = rootOf(await readChain(dir));
+  await emit(flags.der ? root.raw : root.toString(), flags.output);
+}
+
+async function csr(flags: Flags): Promise<void> {
+  const { requestCertificate } = await import('../proxy/ca/install.js');
+  await emit(await requestCertificate(caDir(flags), flags), flags.output);
+  say('Have this signed as a subordinate CA, then run "lacuna ca import" with the whole chain.');
+}
+
+async function importChain(files: string[], flags: Flags & { key?: string }): Promise<void> {
+  const { warningsOn } = await import('../proxy/ca/chain.js');
+  const { credentialsFrom } = await import('../proxy/ca/install.js');
+  const dir = caDir(flags);
+  const credentials = await credentialsFrom(dir, files, flags.key);
+  await replace(dir, credentials);
+  for (const warning of warningsOn(credentials.chain)) say(`Warning: ${warning}.`);
+  await describe(dir, credentials.chain);
+}
+
+function withNewKeyFlags(command: Command): Command {
+  return command
+    .option('--name <name>', "the CA's common name", commonName)
+    .addOption(new Option('--key-type <type>', '(default: ecdsa)').choices(['ecdsa', 'rsa']))
+    .option('--permit <name>', 'sign only for this domain or range (repeats)', repeated);
+}
+
+export function addCaCommand(program: Command): void {
+  const ca = program.command('ca').description('Manage the certificate authority.');
+  const command = (name: string, description: string): Command =>
+    ca.command(name).description(description).addOption(caDirFlag()).addOption(dataDirFlag());
+  const output = ['-o, --output <file>', 'write here (default: standard output)'] as const;
+
+  withNewKeyFlags(command('init', 'Make a root CA, unless there is a CA.'))
+    .option('--days <days>', 'how long it lasts (default: 3650)', days)
+    .option('--force', 'make a new CA, and keep the earlier one in a subfolder')
+    .action(init);
+  command('export', 'Print the certificate that clients must trust.')
+    .option('--der', 'in DER, not PEM')
+    .option(...output)
+    .action(exportRoot);
+  withNewKeyFlags(command('csr', "Print a request for your company's CA to sign."))
+    .option(...output)
+    .action(csr);
+  command('import', 'Sign with a subordinate CA from now on.')
+    .argument('<files...>', 'its certificate and all above it up to the root, in PEM or DER')
+    .option('--key <file>', 'its private key, when "ca csr" did not make it')
+    .action(importChain);
+}
