@@ -12,15 +12,10 @@ hooks:
     action: tokenize
     restore: all
 
-  # Customer data in fixtures, dumps and logs.
+  # Customer data in fixtures, dumps and logs. Only the kinds that source code seldom imitates.
   - id: customer-data
     type: pii
-    entities: [credit_card, iban, us_ssn]
-    action: tokenize
-
-  - id: contact-details
-    type: pii
-    entities: [email, phone]
+    entities: [email, phone, credit_card, iban, us_ssn]
     action: tokenize
 
 exceptions:

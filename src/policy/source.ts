@@ -16,7 +16,7 @@ export function cleanText(text: string): string {
 function readBytes(file: string): Buffer {
   if (file === '-') return readFileSync(0);
   const stats = statSync(file);
-  if (!stats.isFile() && !stats.isFIFO()) throw new Error('it is not a file');
+  if (!stats.isFile()) throw new Error('it is not a file');
   if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
   return readFileSync(file);
 }

@@ -64,6 +64,8 @@ function refuseCutShort(last: PolicySource, next: Policy): void {
 
 /** Reloads a policy when it or one of its term files changes. It keeps no process alive. */
 export function watchPolicy(file: string, options: WatchOptions): PolicyWatcher {
+  // Standard input can be read only once.
+  if (file === '-') return { reload: () => undefined, close: () => undefined };
   let stamps = new Map<string, string>();
   let last = options.current?.source;
   /** The polls since the last change, while that change is yet to be loaded. */

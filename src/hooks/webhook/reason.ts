@@ -17,6 +17,14 @@ function windows(text: string, size: number): string[] {
   return Array.from({ length: count }, (_, start) => text.slice(start, start + size));
 }
 
+/** Letters and digits alone, since a judge may regroup a number or change its case. */
+function bare(text: string): string {
+  return text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, '');
+}
+
 /** The parts of a word that, found in the judged text, show that it quotes that text. */
 function telltales(word: string): string[] {
   return [
@@ -36,10 +44,12 @@ export function safeReason(
 ): string | undefined {
   const length = projection.reduce((sum, segment) => sum + segment.text.length, 0);
   if (reason === undefined || length > MAX_JUDGED_LENGTH) return undefined;
-  const judged = projection.map((segment) => segment.text.toLowerCase()).join('\n');
+  const text = projection.map((segment) => segment.text).join('\n');
+  const [written, squeezed] = [text.toLowerCase(), bare(text)];
   const words = reason.slice(0, MAX_LENGTH).match(/[^\s\p{C}]+/gu) ?? [];
   const quotes = (word: string): boolean =>
-    telltales(word).some((part) => judged.includes(part.toLowerCase()));
+    telltales(word).some((part) => written.includes(part.toLowerCase())) ||
+    windows(bare(word), RUN).some((run) => squeezed.includes(run));
   const kept = words.map((word) => (quotes(word) ? GAP : word));
   if (kept.every((word) => word === GAP)) return undefined;
   return kept.filter((word, index) => word !== GAP || kept[index - 1] !== GAP).join(' ');
