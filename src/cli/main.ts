@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packageFile } from '../runtime/folders.js';
 import { messageOf, UsageError } from '../wire/errors.js';
+import { addAuditCommand } from './audit.js';
 import { addCaCommand } from './ca.js';
 import { addUserCommand } from './user.js';
 
@@ -16,6 +17,7 @@ const program = new Command('lacuna')
   .enablePositionalOptions()
   .exitOverride();
 
+addAuditCommand(program);
 addCaCommand(program);
 addUserCommand(program);
 

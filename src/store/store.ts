@@ -1,4 +1,5 @@
 import type { ColumnDataType, Kysely } from 'kysely';
+import { messageOf } from '../wire/errors.js';
 
 /** Where the stores are. It is plain data, so another thread or process can open the same ones. */
 export interface StoreLocation {
@@ -53,4 +54,11 @@ export const PATIENCE_MS = 2000;
 /** Cuts rows into groups that stay below both databases' limits on parameters in one statement. */
 export function* inGroups<Row>(rows: readonly Row[], size = 200): Generator<Row[]> {
   for (let start = 0; start < rows.length; start += size) yield rows.slice(start, start + size);
+}
+
+/** A connection that was refused at each of a host's addresses has no message of its own. */
+export function causeOf(error: unknown): string {
+  return error instanceof AggregateError
+    ? error.errors.map(messageOf).join('; ')
+    : messageOf(error);
 }

@@ -1,4 +1,7 @@
 import { afterAll, beforeAll } from 'vitest';
+import { chainContract } from '../audit/chain-contract.js';
+import { readerContract } from '../audit/reader-contract.js';
+import { trailContract } from '../audit/trail-contract.js';
 import { storeContract } from '../store/contract.js';
 import { emptyFolder } from '../store/locations.js';
 import { startPostgres, type Postgres } from '../support/postgres.js';
@@ -14,3 +17,6 @@ async function newPostgres() {
 }
 
 storeContract(newPostgres);
+chainContract(newPostgres);
+readerContract(newPostgres);
+trailContract(newPostgres);

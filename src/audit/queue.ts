@@ -1,0 +1,109 @@
+import { noteEntry, type Draft } from './record.js';
+
+const MAX_QUEUED_BYTES = 128 * 1024 * 1024;
+/** The rest is kept for records, which matter more than their captures. */
+const MAX_BYTES_WITH_CAPTURES = MAX_QUEUED_BYTES / 2;
+const BATCH_RECORDS = 2000;
+const BATCH_BYTES = 8 * 1024 * 1024;
+
+function sizeOf({ body, captures }: Draft): number {
+  return captures.reduce((size, capture) => size + capture.body.length, body.length);
+}
+
+/** The records that wait for the store. What does not fit is counted, and becomes a gap record. */
+export class Queue {
+  /** Since the start. */
+  readonly lost = { records: 0, captures: 0 };
+  readonly #waiting = new Set<Draft>();
+  #batch: Draft[] | undefined;
+  #bytes = 0;
+  #gap: { records: number; captures: number; from: string; to: string } | undefined;
+
+  constructor(private readonly limit: () => number) {}
+
+  get depth(): number {
+    return this.#waiting.size + (this.#batch?.length ?? 0);
+  }
+
+  get full(): boolean {
+    return this.depth >= this.limit() || this.#bytes >= MAX_QUEUED_BYTES;
+  }
+
+  get empty(): boolean {
+    return this.depth === 0 && !this.#gap;
+  }
+
+  /** Whether a whole batch is waiting. */
+  get behind(): boolean {
+    return this.#waiting.size >= BATCH_RECORDS || this.#bytes >= BATCH_BYTES;
+  }
+
+  /** Adds a record if there is room. */
+  offer(draft: Draft): boolean {
+    if (this.full) {
+      // An exchange whose decision is refused still has its chance when it ends.
+      this.#lose(draft.kind === 'decision' ? 0 : 1, draft.captures.length);
+      draft.captures = [];
+      return false;
+    }
+    this.add(draft);
+    return true;
+  }
+
+  /** Adds a record whatever the depth. */
+  add(draft: Draft): void {
+    if (this.#bytes + sizeOf(draft) > MAX_BYTES_WITH_CAPTURES) {
+      this.#lose(0, draft.captures.length);
+      draft.captures = [];
+    }
+    this.#waiting.add(draft);
+    this.#bytes += sizeOf(draft);
+  }
+
+  /** Takes a record back, unless it has gone into a batch. */
+  withdraw(draft: Draft): boolean {
+    if (!this.#waiting.delete(draft)) return false;
+    this.#bytes -= sizeOf(draft);
+    return true;
+  }
+
+  /** The next batch. It stays the same until `stored` is called. */
+  batch(): Draft[] {
+    if (this.#batch?.length) return this.#batch;
+    this.#batch = [];
+    let bytes = 0;
+    for (const draft of this.#waiting) {
+      if (this.#batch.length >= BATCH_RECORDS || bytes >= BATCH_BYTES) break;
+      this.#waiting.delete(draft);
+      this.#batch.push(draft);
+      bytes += sizeOf(draft);
+    }
+    if (this.#gap) {
+      const note = noteEntry({ kind: 'gap', ...this.#gap });
+      this.#batch.push(note);
+      this.#bytes += sizeOf(note);
+      this.#gap = undefined;
+    }
+    return this.#batch;
+  }
+
+  stored(): void {
+    for (const draft of this.#batch ?? []) {
+      this.#bytes -= sizeOf(draft);
+      // An open exchange holds on to its decision, maybe for hours.
+      draft.captures = [];
+    }
+    this.#batch = undefined;
+  }
+
+  #lose(records: number, captures: number): void {
+    if (records + captures === 0) return;
+    const now = new Date().toISOString();
+    this.#gap ??= { records: 0, captures: 0, from: now, to: now };
+    this.#gap.to = now;
+    for (const count of [this.#gap, this.lost]) {
+      count.records += records;
+      count.captures += captures;
+    }
+  }
+}

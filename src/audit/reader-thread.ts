@@ -1,0 +1,23 @@
+import { AUDIT_SCHEMA, type AuditTables } from '../store/audit-schema.js';
+import { openStore } from '../store/open.js';
+import type { StoreLocation } from '../store/store.js';
+import { overview } from './overview.js';
+import { getEvent, listEvents, listNotes, type ListQuery, type TimeRange } from './queries.js';
+import { serve } from './thread.js';
+
+const MAX_POLICIES = 100;
+
+export type Reading = Awaited<ReturnType<typeof openReading>>;
+
+async function openReading(location: StoreLocation) {
+  const store = await openStore<AuditTables>(location, AUDIT_SCHEMA);
+  return {
+    list: (query: ListQuery) => store.read((db) => listEvents(db, query)),
+    get: (id: string) => store.read((db) => getEvent(db, id)),
+    policies: () => listNotes(store.db, { kind: 'policy', limit: MAX_POLICIES }),
+    overview: (range: TimeRange) => store.read((db) => overview(db, range)),
+    close: () => store.close(),
+  };
+}
+
+export default serve(openReading);

@@ -1,0 +1,31 @@
+import type { StoreLocation } from '../store/store.js';
+import type { Overview } from './overview.js';
+import type { EventPage, ListQuery, StoredEvent, TimeRange } from './queries.js';
+import type { Reading } from './reader-thread.js';
+import type { PolicyChange } from './record.js';
+import { startThread } from './thread.js';
+
+export type { OutcomeCounts, Overview } from './overview.js';
+export type { EventPage, ListQuery, StoredEvent, TimeRange } from './queries.js';
+
+/** Every call runs in a thread of its own. A bad cursor, limit or range is a UsageError. */
+export interface AuditReader {
+  list(query?: ListQuery): Promise<EventPage>;
+  get(id: string): Promise<StoredEvent | undefined>;
+  /** The last 100 changes of policy, newest first. */
+  policies(): Promise<(PolicyChange & { time: string })[]>;
+  overview(range?: TimeRange): Promise<Overview>;
+  close(): Promise<void>;
+}
+
+export async function openAuditReader({ dataDir, database }: StoreLocation): Promise<AuditReader> {
+  const thread = await startThread<Reading>('reader-thread.js', { dataDir, database });
+  let closing: Promise<void> | undefined;
+  return {
+    list: (query = {}) => thread.call('list', query),
+    get: (id) => thread.call('get', id),
+    policies: () => thread.call('policies'),
+    overview: (range = {}) => thread.call('overview', range),
+    close: () => (closing ??= thread.call('close').finally(() => thread.stop())),
+  };
+}

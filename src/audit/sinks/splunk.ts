@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { resolve } from 'node:path';
+import { Agent, request } from 'undici';
+import type { SplunkSettings } from '../../policy/audit.js';
+import { tlsFiles, type Outgoing } from './outgoing.js';
+
+/** A post ends with the record that takes it past this many characters. */
+const POST_SIZE = 256 * 1024;
+const MAX_ANSWER_BYTES = 64 * 1024;
+
+export async function sendSplunk(
+  sink: SplunkSettings,
+  records: Outgoing[],
+  folder: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const url = new URL(sink.url);
+  if (url.pathname === '/') url.pathname = '/services/collector/event';
+  const headers = {
+    authorization: `Splunk ${await tokenOf(sink, folder)}`,
+    'content-type': 'application/json',
+  };
+  const connect = await tlsFiles(sink, folder);
+  const dispatcher = new Agent({ connect, maxResponseSize: MAX_ANSWER_BYTES });
+  try {
+    for (const body of posts(records, sink.index)) {
+      const answer = await request(url, { method: 'POST', headers, body, dispatcher, signal });
+      const text = await answer.body.text();
+      if (answer.statusCode !== 200) throw new Error(`the collector answered ${answer.statusCode}`);
+      // A sign-in page in front of the collector answers 200 too.
+      if (!/"code"\s*:\s*0\s*[,}]/.test(text)) {
+        throw new Error('the answer is not that of an HTTP Event Collector that took the events');
+      }
+    }
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+async function tokenOf({ tokenEnv = '', tokenFile }: SplunkSettings, folder: string) {
+  const text = tokenFile
+    ? await readFile(resolve(folder, tokenFile), 'utf8')
+    : process.env[tokenEnv];
+  const token = text?.trim();
+  if (!token) throw new Error(`${tokenFile ?? tokenEnv} holds no token`);
+  return token;
+}
+
+function* posts(records: Outgoing[], index: string | undefined): Generator<string> {
+  const host = hostname();
+  let body = '';
+  for (const { seq, kind, mac, content } of records) {
+    // A policy's text may hold the very words that it keeps in.
+    const event = { ...content, text: undefined, record: { seq, kind, mac } };
+    const time = Date.parse(content.time) / 1000;
+    const envelope = { time, host, source: 'lacuna', sourcetype: 'lacuna:audit', index, event };
+    body += `${JSON.stringify(envelope)}\n`;
+    if (body.length < POST_SIZE) continue;
+    yield body;
+    body = '';
+  }
+  if (body !== '') yield body;
+}

@@ -1,0 +1,76 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Piscina } from 'piscina';
+import { causeOf } from '../store/store.js';
+import { UsageError } from '../wire/errors.js';
+
+/** What a thread offers: asynchronous calls on plain data. */
+type Calls<Api> = Record<keyof Api, (...args: never[]) => Promise<unknown>>;
+
+export interface Request {
+  setup: unknown;
+  name?: string;
+  args: unknown[];
+}
+
+/** An error's class does not cross between threads, and SQLite's errors lose their message too. */
+type Reply = { value: unknown } | { error: string; usage: boolean };
+
+export interface Thread<Api extends Calls<Api>> {
+  call<Name extends keyof Api & string>(
+    name: Name,
+    ...args: Parameters<Api[Name]>
+  ): Promise<Awaited<ReturnType<Api[Name]>>>;
+  stop(): Promise<void>;
+}
+
+// A thread always runs the built file, also when this module was loaded from its source.
+const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('lacuna-proxy/package.json'));
+
+/** Starts the thread in `file`, whose default export comes from `serve`. It is replaced if it dies. */
+export async function startThread<Api extends Calls<Api>>(
+  file: string,
+  setup: unknown,
+): Promise<Thread<Api>> {
+  const pool = new Piscina<Request, Reply>({
+    filename: join(PACKAGE_ROOT, 'dist/src/audit', file),
+    minThreads: 1,
+    maxThreads: 1,
+    concurrentTasksPerWorker: 1000,
+    // The thread has sockets and timers to attend to between calls.
+    atomics: 'disabled',
+    recordTiming: false,
+    execArgv: [],
+  });
+
+  async function call<Value>(name: string | undefined, ...args: unknown[]): Promise<Value> {
+    const reply = await pool.run({ setup, name, args });
+    if ('value' in reply) return reply.value as Value;
+    throw reply.usage ? new UsageError(reply.error) : new Error(reply.error);
+  }
+
+  try {
+    await call(undefined);
+  } catch (error) {
+    await pool.destroy();
+    throw error;
+  }
+  return { call, stop: () => pool.destroy() };
+}
+
+/** The thread's side. `open` runs before the first call, and again after it has failed. */
+export function serve(open: (setup: never) => Promise<object>) {
+  let opening: Promise<object> | undefined;
+  return async ({ setup, name, args }: Request): Promise<Reply> => {
+    try {
+      opening ??= open(setup as never).catch((error: unknown) => {
+        opening = undefined;
+        throw error;
+      });
+      const api = (await opening) as Record<string, (...args: unknown[]) => Promise<unknown>>;
+      return { value: name === undefined ? undefined : await api[name]?.(...args) };
+    } catch (error) {
+      return { error: causeOf(error), usage: error instanceof UsageError };
+    }
+  };
+}

@@ -1,0 +1,227 @@
+import { dirname, resolve } from 'node:path';
+import type { Logger } from 'pino';
+import type { Capture } from '../inspect/verdict.js';
+import type { AuditSettings } from '../policy/audit.js';
+import type { StoreLocation } from '../store/store.js';
+import { messageOf } from '../wire/errors.js';
+import type { AuditEntry, AuditEvent, AuditTrail } from './event.js';
+import { openLines, type AuditLog, type Lines } from './lines.js';
+import { Queue } from './queue.js';
+import { noteEntry, type Draft, type ExchangeKind, type PolicyChange } from './record.js';
+import { repeat, type Repeating } from './repeat.js';
+import { Sinks, type SinkHealth } from './sinks/sinks.js';
+import { startThread, type Thread } from './thread.js';
+import type { Writing } from './writer-thread.js';
+
+export interface AuditOptions {
+  location: StoreLocation;
+  masterKey: Uint8Array;
+  /** The settings in force. It is called often, so a reload needs no notice. */
+  settings: () => AuditSettings;
+  auditLog: AuditLog;
+  log: Logger;
+}
+
+export interface AuditHealth {
+  ready: boolean;
+  reason?: string;
+  queueDepth: number;
+  /** Since this process started: records and captures not stored, and lines not logged. */
+  lost: number;
+  lostCaptures: number;
+  lostLines: number;
+  sinks: SinkHealth[];
+}
+
+export interface Audit extends AuditTrail {
+  /**
+   * Call at the start and after each reload. It is recorded unless it is the last one recorded.
+   * The files that sinks name are found from the folder of `file`.
+   */
+  policyChanged(change: PolicyChange): void;
+  health(): AuditHealth;
+  /** Stores what is queued, and gives the sinks a last turn. */
+  close(): Promise<void>;
+}
+
+const BATCH_MS = 250;
+/** An idle store is tried too, so that readiness does not wait for traffic to learn of an outage. */
+const PROBE_MS = 2000;
+const RETENTION_MS = 10 * 60_000;
+const RETENTION_CHECK_MS = 1000;
+
+export async function openAudit(options: AuditOptions): Promise<Audit> {
+  const { dataDir, database } = options.location;
+  const lines = openLines(options.auditLog, options.log);
+  try {
+    const setup = { location: { dataDir, database }, masterKey: new Uint8Array(options.masterKey) };
+    const thread = await startThread<Writing>('writer-thread.js', setup);
+    return new Trail(thread, lines, options.settings, options.log);
+  } catch (error) {
+    await lines.close();
+    throw error;
+  }
+}
+
+function draftOf(kind: ExchangeKind, event: AuditEvent, captures: readonly Capture[]): Draft {
+  // A body may be a view of a much larger buffer, all of which the queue would keep alive.
+  const copies = captures.map((capture) => ({ ...capture, body: new Uint8Array(capture.body) }));
+  return { kind, body: JSON.stringify(event), captures: copies };
+}
+
+class Trail implements Audit {
+  readonly #queue = new Queue(() => this.settings().queueSize);
+  readonly #sinks: Sinks;
+  readonly #batches: Repeating;
+  readonly #retention: Repeating;
+  #failure: string | undefined;
+  #writtenAt = performance.now();
+  #reportedLoss = 0;
+  #expired: { at: number; retention: number } | undefined;
+  #policyFolder = process.cwd();
+  #closing: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(
+    private readonly thread: Thread<Writing>,
+    private readonly lines: Lines,
+    private readonly settings: () => AuditSettings,
+    private readonly log: Logger,
+  ) {
+    this.#batches = repeat(BATCH_MS, () => this.#tick());
+    this.#retention = repeat(RETENTION_CHECK_MS, () => this.#expire());
+    this.#sinks = new Sinks({
+      settings: () => settings().sinks,
+      deliver: (sink) => thread.call('deliver', sink, this.#policyFolder),
+      abort: () => thread.call('abortDeliveries'),
+      log,
+    });
+  }
+
+  open(event: AuditEvent, captures: readonly Capture[] = []): AuditEntry {
+    const decision = draftOf('decision', event, captures);
+    const queued = this.#queue.offer(decision);
+    let closed = false;
+    return {
+      close: (final, more = []) => {
+        if (closed) return;
+        closed = true;
+        const draft = draftOf(queued ? 'end' : 'event', final, more);
+        if (this.#queue.withdraw(decision)) {
+          draft.kind = 'event';
+          draft.captures = [...decision.captures, ...draft.captures];
+        }
+        this.#finish(draft, event.id);
+      },
+    };
+  }
+
+  record(event: AuditEvent, captures: readonly Capture[] = []): void {
+    this.#finish(draftOf('event', event, captures), event.id);
+  }
+
+  policyChanged({ hash, file, text }: PolicyChange): void {
+    this.#policyFolder = dirname(resolve(file));
+    this.#queue.add(noteEntry({ kind: 'policy', hash, file, text }));
+  }
+
+  halted(): string | undefined {
+    if (this.settings().onFailure === 'allow') return undefined;
+    // A client reads this, so it leaves the cause to the log and to `health`.
+    return this.#problem() && 'the audit store cannot be written';
+  }
+
+  health(): AuditHealth {
+    const reason = this.#problem();
+    return {
+      ready: reason === undefined,
+      reason,
+      queueDepth: this.#queue.depth,
+      lost: this.#queue.lost.records,
+      lostCaptures: this.#queue.lost.captures,
+      lostLines: this.lines.lost,
+      sinks: this.#sinks.health(),
+    };
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  #problem(): string | undefined {
+    if (this.#failure !== undefined) return `the audit store cannot be written: ${this.#failure}`;
+    return this.#queue.full ? 'the audit queue is full' : undefined;
+  }
+
+  #finish(draft: Draft, id: string): void {
+    if (this.#closed) {
+      this.log.error({ id }, 'an exchange ended after the audit trail was closed');
+      return;
+    }
+    this.lines.write(draft.body);
+    this.#queue.offer(draft);
+  }
+
+  async #tick(): Promise<number> {
+    const started = performance.now();
+    if (!this.#queue.empty || this.#failure || started - this.#writtenAt >= PROBE_MS) {
+      await this.#write();
+    }
+    if (this.#failure !== undefined) return BATCH_MS;
+    return this.#queue.behind ? 0 : Math.max(0, started + BATCH_MS - performance.now());
+  }
+
+  async #write(): Promise<boolean> {
+    try {
+      await this.thread.call('write', this.#queue.batch());
+      this.#queue.stored();
+      if (this.#failure !== undefined) this.log.info('the audit store can be written again');
+      this.#failure = undefined;
+    } catch (error) {
+      const cause = messageOf(error);
+      if (cause !== this.#failure) this.log.error({ cause }, 'the audit store cannot be written');
+      this.#failure = cause;
+    }
+    this.#writtenAt = performance.now();
+    const { lost } = this.#queue;
+    if (lost.records + lost.captures > this.#reportedLoss) {
+      this.#reportedLoss = lost.records + lost.captures;
+      this.log.error({ lost }, 'the audit queue has overflowed');
+    }
+    return this.#failure === undefined;
+  }
+
+  async #expire(): Promise<number> {
+    const { retention } = this.settings();
+    const at = Date.now();
+    if (retention === 'forever' || retention >= at) return RETENTION_CHECK_MS;
+    const last = this.#expired;
+    if (last?.retention !== retention || at - last.at >= Math.min(retention, RETENTION_MS)) {
+      this.#expired = { at, retention };
+      await this.thread.call('expire', Math.floor(at - retention)).catch((error: unknown) => {
+        if (!this.#closed) this.log.warn({ cause: messageOf(error) }, 'retention has failed');
+      });
+    }
+    return RETENTION_CHECK_MS;
+  }
+
+  async #flush(): Promise<void> {
+    while (!this.#queue.empty && (await this.#write()));
+  }
+
+  async #close(): Promise<void> {
+    // Retention is not waited for: it may take long, and each of its steps stands alone.
+    void this.#retention.stop();
+    await this.#batches.stop();
+    await this.#flush();
+    await this.#sinks.close();
+    if (this.#failure === undefined) await this.#flush();
+    this.#closed = true;
+    if (!this.#queue.empty) {
+      const counts = { queued: this.#queue.depth, lost: this.#queue.lost };
+      this.log.error(counts, 'the audit trail was closed with records that are not stored');
+    }
+    await this.lines.close();
+    await this.thread.call('close').finally(() => this.thread.stop());
+  }
+}

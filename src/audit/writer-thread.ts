@@ -1,0 +1,29 @@
+import type { SinkSettings } from '../policy/audit.js';
+import { AUDIT_SCHEMA, type AuditTables } from '../store/audit-schema.js';
+import { openStore } from '../store/open.js';
+import { deriveKey } from '../store/keys.js';
+import type { StoreLocation } from '../store/store.js';
+import type { Draft } from './record.js';
+import { expire } from './removal.js';
+import { deliver } from './sinks/delivery.js';
+import { serve } from './thread.js';
+import { Writer } from './writer.js';
+
+export type Writing = Awaited<ReturnType<typeof openWriting>>;
+
+async function openWriting(setup: { location: StoreLocation; masterKey: Uint8Array }) {
+  const { location, masterKey } = setup;
+  const store = await openStore<AuditTables>(location, AUDIT_SCHEMA, { masterKey });
+  const key = deriveKey(masterKey, 'chain');
+  const writer = new Writer(store, key);
+  const stopping = new AbortController();
+  return {
+    write: (drafts: Draft[]) => writer.write(drafts),
+    expire: (before: number) => expire(store, key, before),
+    deliver: (sink: SinkSettings, folder: string) => deliver(store, sink, folder, stopping.signal),
+    abortDeliveries: () => Promise.resolve(stopping.abort()),
+    close: () => store.close(),
+  };
+}
+
+export default serve(openWriting);

@@ -1,0 +1,73 @@
+import { IS_NOTE, type AuditDb, type AuditStore } from '../store/audit-schema.js';
+import { inGroups } from '../store/store.js';
+import { append, CHAIN_LOCK, isAuthentic, type Link } from './chain.js';
+import { contentOf, eventOf, label, type Draft, type Entry } from './record.js';
+import { Tally } from './rollups.js';
+
+/** Writes one process's batches, one at a time. A batch that fails must be the next one given. */
+export class Writer {
+  /** The end of a batch whose commit was sent and not confirmed. */
+  #unconfirmed: Link | undefined;
+
+  constructor(
+    private readonly store: AuditStore,
+    private readonly key: Uint8Array,
+  ) {}
+
+  /** An empty batch shows that the store can be locked. */
+  async write(drafts: readonly Draft[]): Promise<void> {
+    const all = drafts.map((draft) => ({ ...draft, content: contentOf(draft) }));
+    await this.store.write(CHAIN_LOCK, async (db) => {
+      if (this.#unconfirmed && (await isStored(db, this.#unconfirmed))) return;
+      const entries = await withoutRepeatedPolicies(db, this.key, all);
+      if (entries.length === 0) return;
+      await (await tallyOf(db, this.key, entries)).apply(db);
+      this.#unconfirmed = await append(db, this.key, entries);
+    });
+    this.#unconfirmed = undefined;
+  }
+}
+
+async function isStored(db: AuditDb, { seq, mac }: Link): Promise<boolean> {
+  const query = db.selectFrom('audit_records').select('mac').where('seq', '=', seq);
+  return (await query.executeTakeFirst())?.mac === mac;
+}
+
+/** Every worker and node reports the policy that it loads, at each start too. */
+async function withoutRepeatedPolicies(db: AuditDb, key: Uint8Array, entries: Entry[]) {
+  if (!entries.some(({ kind }) => kind === 'policy')) return entries;
+  const latest = await db
+    .selectFrom('audit_records')
+    .selectAll()
+    .where(IS_NOTE)
+    .where('kind', '=', 'policy')
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const stored = latest && isAuthentic(key, latest) ? contentOf(latest) : undefined;
+  let inForce = stored && 'hash' in stored ? stored.hash : undefined;
+  return entries.filter(({ content }) => {
+    if (!('hash' in content)) return true;
+    const changed = content.hash !== inForce;
+    inForce = content.hash;
+    return changed;
+  });
+}
+
+/** An exchange counts once: its end takes the place of its decision, if that is still stored. */
+async function tallyOf(db: AuditDb, key: Uint8Array, entries: Entry[]): Promise<Tally> {
+  const tally = new Tally();
+  const ended: string[] = [];
+  for (const { kind, content } of entries) {
+    if ('kind' in content) continue;
+    tally.count(content, 1);
+    if (kind === 'end') ended.push(label(content.id));
+  }
+  for (const ids of inGroups(ended)) {
+    const records = db.selectFrom('audit_records').selectAll();
+    for (const decision of await records.where('id', 'in', ids).execute()) {
+      if (isAuthentic(key, decision)) tally.count(eventOf(decision), -1);
+    }
+  }
+  return tally;
+}

@@ -1,0 +1,145 @@
+import { sql, type Kysely, type SqlBool } from 'kysely';
+import type { Migration, Schema, Store } from './store.js';
+
+/** One link of the chain. Its MAC covers every other column. */
+export interface RecordRow {
+  seq: number;
+  kind: string;
+  time: number;
+  /** These five are set for the records of an exchange only, and are there to be searched. */
+  id: string | null;
+  user: string | null;
+  host: string | null;
+  outcome: string | null;
+  hooks: string | null;
+  /** JSON; for an erased record, the proof that a holder of the key erased it. */
+  body: string;
+  /** A digest of the record's captures, if it has any. */
+  captures: string | null;
+  previous: string;
+  mac: string;
+}
+
+export interface CaptureRow {
+  seq: number;
+  position: number;
+  /** JSON: all of the capture but its body. */
+  meta: string;
+  body: Uint8Array;
+}
+
+export const MEASURES = ['events', 'redacted', 'blocked', 'prompt', 'completion'] as const;
+export type Measure = (typeof MEASURES)[number];
+
+export const ROLLUP_KEY = ['metric', 'grain', 'bucket', 'key1', 'key2', 'key3'] as const;
+
+/** Sums over `grain` minutes, starting at minute `bucket` since the epoch. */
+export interface RollupRow extends Record<Measure, number> {
+  metric: string;
+  grain: number;
+  bucket: number;
+  key1: string;
+  key2: string;
+  key3: string;
+}
+
+export interface AuditTables {
+  audit_records: RecordRow;
+  audit_captures: CaptureRow;
+  /** `head` is the chain's last record, and `start` the last one that retention removed. */
+  audit_anchors: { name: 'start' | 'head'; seq: number; mac: string; seal: string };
+  audit_rollups: RollupRow;
+  audit_sinks: { id: string; cursor: number; lease_until: number };
+}
+
+export type AuditStore = Store<AuditTables>;
+export type AuditDb = Kysely<AuditTables>;
+
+/** A partial index serves only a query that spells its condition the same way. */
+export const IS_NOTE = sql<SqlBool>`kind in ('policy', 'gap', 'erasure', 'retention', 'fault')`;
+export const IS_SPENT = sql<SqlBool>`events <= 0`;
+
+const createRecords: Migration = async ({ schema }, { bytes, integer }) => {
+  await schema
+    .createTable('audit_records')
+    .addColumn('seq', integer, (column) => column.primaryKey())
+    .addColumn('kind', 'text', (column) => column.notNull())
+    .addColumn('time', integer, (column) => column.notNull())
+    .addColumn('id', 'text')
+    .addColumn('user', 'text')
+    .addColumn('host', 'text')
+    .addColumn('outcome', 'text')
+    .addColumn('hooks', 'text')
+    .addColumn('body', 'text', (column) => column.notNull())
+    .addColumn('captures', 'text')
+    .addColumn('previous', 'text', (column) => column.notNull())
+    .addColumn('mac', 'text', (column) => column.notNull())
+    .execute();
+
+  // Each index for listing holds every filter, so a search reads no row that it will not return.
+  const indexes = {
+    id: ['id', 'seq'],
+    time: ['time', 'seq', 'user', 'host', 'outcome', 'hooks'],
+    user: ['user', 'time', 'seq', 'host', 'outcome', 'hooks'],
+    host: ['host', 'time', 'seq', 'user', 'outcome', 'hooks'],
+  };
+  for (const [name, columns] of Object.entries(indexes)) {
+    const index = schema.createIndex(`audit_records_by_${name}`);
+    await index.on('audit_records').columns(columns).execute();
+  }
+  const notes = schema.createIndex('audit_notes').on('audit_records');
+  await notes.columns(['kind', 'seq']).where(IS_NOTE).execute();
+
+  await schema
+    .createTable('audit_captures')
+    .addColumn('seq', integer)
+    .addColumn('position', 'integer')
+    .addColumn('meta', 'text', (column) => column.notNull())
+    .addColumn('body', bytes, (column) => column.notNull())
+    .addPrimaryKeyConstraint('audit_captures_key', ['seq', 'position'])
+    .execute();
+  await schema
+    .createTable('audit_anchors')
+    .addColumn('name', 'text', (column) => column.primaryKey())
+    .addColumn('seq', integer, (column) => column.notNull())
+    .addColumn('mac', 'text', (column) => column.notNull())
+    .addColumn('seal', 'text', (column) => column.notNull())
+    .execute();
+};
+
+const createRollups: Migration = async ({ schema }, { integer, clustered }) => {
+  await schema
+    .createTable('audit_rollups')
+    .addColumn('metric', 'text')
+    .addColumn('grain', 'integer')
+    .addColumn('bucket', integer)
+    .addColumn('key1', 'text')
+    .addColumn('key2', 'text')
+    .addColumn('key3', 'text')
+    .addColumn('events', integer, (column) => column.notNull())
+    .addColumn('redacted', integer, (column) => column.notNull())
+    .addColumn('blocked', integer, (column) => column.notNull())
+    .addColumn('prompt', integer, (column) => column.notNull())
+    .addColumn('completion', integer, (column) => column.notNull())
+    .addPrimaryKeyConstraint('audit_rollups_key', [...ROLLUP_KEY])
+    .modifyEnd(sql.raw(clustered))
+    .execute();
+  const spent = schema.createIndex('audit_rollups_spent').on('audit_rollups');
+  await spent.column('events').where(IS_SPENT).execute();
+};
+
+const createSinks: Migration = async ({ schema }, { integer }) => {
+  await schema
+    .createTable('audit_sinks')
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('cursor', integer, (column) => column.notNull())
+    .addColumn('lease_until', integer, (column) => column.notNull())
+    .execute();
+};
+
+export const AUDIT_SCHEMA: Schema = {
+  name: 'audit',
+  migrations: [createRecords, createRollups, createSinks],
+  durable: true,
+  timeoutMs: 10_000,
+};

@@ -1,0 +1,156 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { CERTIFICATE_REFUSED, OUTCOMES, type AuditEvent } from '../../src/audit/event.js';
+import { overview } from '../../src/audit/overview.js';
+import { listEvents, type ListQuery } from '../../src/audit/queries.js';
+import { openAuditReader } from '../../src/audit/reader.js';
+import { eraseUser, expire } from '../../src/audit/removal.js';
+import { UsageError } from '../../src/wire/errors.js';
+import { closedAfterTest, type NewLocation } from '../store/locations.js';
+import { CHAIN_KEY, draft, event, finding, MASTER_KEY, openDirect } from './setup.js';
+
+const MINUTE = 60_000;
+const START = Date.UTC(2026, 0, 1);
+const at = (minute: number) => new Date(START + minute * MINUTE).toISOString();
+const ids = (page: { events: AuditEvent[] }) => page.events.map(({ id }) => id);
+
+export function readerContract(newLocation: NewLocation) {
+  describe('listing', () => {
+    it('filters, newest first', async () => {
+      const { db, write } = await openDirect(await newLocation());
+      await write(
+        draft(event({ id: 'c', time: at(3), host: 'claude.ai', findings: [finding('a_b')] })),
+        draft(event({ id: 'a', time: at(1), user: 'lee', outcome: 'blocked' })),
+        draft(event({ id: 'b', time: at(2), findings: [finding('x'), finding('axb')] })),
+      );
+      const cases: [ListQuery, string][] = [
+        [{}, 'cba'],
+        [{ user: 'dana' }, 'cb'],
+        [{ host: 'Claude.ai' }, 'c'],
+        [{ outcome: 'blocked' }, 'a'],
+        [{ hook: 'a_b' }, 'c'],
+        [{ hook: 'axb' }, 'b'],
+        [{ hook: '%' }, ''],
+        [{ user: 'lee', host: 'claude.ai' }, ''],
+        [{ from: START + 2 * MINUTE, to: START + 3 * MINUTE }, 'b'],
+      ];
+      for (const [query, expected] of cases) {
+        expect(ids(await listEvents(db, query)).join(''), JSON.stringify(query)).toBe(expected);
+      }
+    });
+
+    it('pages without loss while exchanges end, and follows what is stored later', async () => {
+      const { db, write } = await openDirect(await newLocation());
+      const [a, b, c] = ['a', 'b', 'c'].map((id) => event({ id, time: at(5) }));
+      await write(draft(a, 'decision'), draft(b), draft(c));
+      const first = await listEvents(db, { limit: 2 });
+      await write(draft({ ...a, status: 200 }, 'end'), draft(event({ id: 'late', time: at(0) })));
+      const second = await listEvents(db, { limit: 2, before: first.before });
+      expect([ids(first), ids(second), second.before]).toEqual([['c', 'b'], ['a'], undefined]);
+
+      const news = await listEvents(db, { after: first.after, limit: 1 });
+      expect(news.events).toEqual([{ ...a, status: 200 }]);
+      const rest = await listEvents(db, { after: news.after });
+      expect(ids(rest)).toEqual(['late']);
+      expect(ids(await listEvents(db, { after: rest.after }))).toEqual([]);
+      expect(ids(await listEvents(db, {}))).toEqual(['a', 'c', 'b', 'late']);
+    });
+
+    it('answers on an empty store, and refuses bad input as such', async () => {
+      const reader = await closedAfterTest(openAuditReader(await newLocation()));
+      expect(await reader.list()).toEqual({ events: [], after: '0' });
+      expect(await reader.get('none')).toBeUndefined();
+      expect(await reader.overview()).toMatchObject({ users: [], outcomes: { blocked: 0 } });
+      await expect(reader.list({ before: '1 or 1' })).rejects.toThrow(UsageError);
+      await expect(reader.list({ limit: 1001 })).rejects.toThrow(UsageError);
+      await expect(reader.list({ from: NaN })).rejects.toThrow(UsageError);
+      await expect(reader.overview({ from: START, to: 1 })).rejects.toThrow(UsageError);
+      await expect(reader.overview({ from: 1e300, to: 1e300 })).rejects.toThrow(UsageError);
+    });
+  });
+
+  describe('the overview', () => {
+    it('counts each kind of thing', async () => {
+      const { db, write } = await openDirect(await newLocation());
+      const usage = { promptTokens: 10, completionTokens: 3 };
+      const findings = [finding('pii', 'f1'), finding('pii', 'f2')];
+      const events: Partial<AuditEvent>[] = [
+        { outcome: 'redacted', findings, model: 'm', usage },
+        { outcome: 'blocked', findings: [finding('pii', 'f1')], model: 'm', usage, user: 'lee' },
+        { outcome: 'uninspected', reason: 'sign-in', challenge: true },
+        { outcome: 'failed', reason: CERTIFICATE_REFUSED, host: 'claude.ai' },
+        { outcome: 'tunnelled', host: 'example.com' },
+      ];
+      await write(...events.map((fields, n) => draft(event({ ...fields, time: at(n) }))));
+      const host = 'api.openai.com';
+      const result = await overview(db, { from: START, to: START + 60 * MINUTE });
+      expect(result).toMatchObject({
+        stepMs: MINUTE,
+        services: [
+          { host, events: 3, redacted: 1, blocked: 1 },
+          { host: 'claude.ai', events: 1 },
+        ],
+        users: [
+          { user: 'dana', events: 3, redacted: 1, blocked: 0 },
+          { user: 'lee', events: 1, blocked: 1 },
+        ],
+        rules: [{ hook: 'pii', rule: 'email', events: 2 }],
+        distinctValues: 2,
+        models: [{ model: 'm', events: 2, promptTokens: 20, completionTokens: 6 }],
+        coverage: {
+          uninspected: [{ host, reason: 'sign-in', user: 'dana', events: 1 }],
+          refusedCertificate: [{ host: 'claude.ai', client: '192.0.2.7', events: 1 }],
+          challenges: [{ host, events: 1 }],
+        },
+      });
+      expect(result.series).toHaveLength(60);
+      expect(result.series[1]).toMatchObject({ time: START + MINUTE, outcomes: { blocked: 1 } });
+    });
+
+    it('agrees with the events in any range, after ends, erasure and retention', async () => {
+      const { db, store, write, problems } = await openDirect(await newLocation());
+      const minute = fc.integer({ min: 0, max: 60_000 });
+      const shape = fc.record({
+        time: minute.map(at),
+        user: fc.constantFrom('dana', 'lee', 'kim'),
+        outcome: fc.constantFrom(...OUTCOMES),
+        findings: fc.array(
+          fc.nat(99).map((n) => finding('pii', `f${n}`)),
+          { maxLength: 2 },
+        ),
+      });
+      const events = fc.sample(shape, { seed: 1, numRuns: 300 }).map(event);
+      events.sort((a, b) => a.time.localeCompare(b.time));
+      await write(...events.map((of) => draft({ ...of, outcome: 'forwarded' }, 'decision')));
+      await write(...events.filter((_, n) => n % 3 > 0).map((of) => draft(of, 'end')));
+
+      async function compare(seed: number) {
+        const agrees = fc.asyncProperty(minute, minute, async (a, b) => {
+          const [from, to] = [Math.min(a, b), Math.max(a, b)].map((n) => START + n * MINUTE);
+          const listed = (await listEvents(db, { from, to, limit: 1000 })).events;
+          const result = await overview(db, { from, to });
+          for (const outcome of OUTCOMES) {
+            const expected = listed.filter((of) => of.outcome === outcome).length;
+            const charted = result.series.reduce((sum, point) => sum + point.outcomes[outcome], 0);
+            expect([result.outcomes[outcome], charted]).toEqual([expected, expected]);
+          }
+          const byLee = listed.filter((of) => of.user === 'lee' && of.outcome !== 'tunnelled');
+          expect(result.users.find(({ user }) => user === 'lee')?.events ?? 0).toBe(byLee.length);
+          const values = listed.flatMap((of) => of.findings.map(({ fingerprint }) => fingerprint));
+          expect(result.distinctValues).toBe(new Set(values).size);
+        });
+        await fc.assert(agrees, { seed, numRuns: 12, examples: [[0, 60_001]] });
+      }
+
+      await compare(1);
+      expect(await expire(store, CHAIN_KEY, START + 20_000 * MINUTE)).toBeGreaterThan(50);
+      await compare(2);
+      expect(await eraseUser(store, MASTER_KEY, 'dana')).toBeGreaterThan(50);
+      await compare(3);
+      // These end after their decisions were removed, erased or neither.
+      await write(...events.filter((_, n) => n % 3 === 0).map((of) => draft(of, 'end')));
+      await compare(4);
+      expect(await problems()).toEqual([]);
+    });
+  });
+}
