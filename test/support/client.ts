@@ -133,13 +133,21 @@ export function proxyClient(settings: ClientSettings) {
 
   async function openH2(url: URL, method: string, options: RequestOptions): Promise<OpenAnswer> {
     const stream = (await session(url)).request(
-      { ':method': method, ':path': url.pathname + url.search, ...options.headers },
+      {
+        ':method': method,
+        ':authority': url.host,
+        ':path': url.pathname + url.search,
+        ...options.headers,
+      },
       { endStream: options.body === undefined },
     );
     let trailers = {};
     stream.on('trailers', (received) => (trailers = received)).on('error', () => {});
     if (options.body !== undefined) stream.end(options.body);
-    const [headers, , rawHeaders] = await once(stream, 'response');
+    const [headers, , rawHeaders] = await Promise.race([
+      once(stream, 'response'),
+      once(stream, 'close').then(() => Promise.reject(new Error('closed with no answer'))),
+    ]);
     const abort = () => stream.close(http2.constants.NGHTTP2_CANCEL);
     const status = headers[':status'];
     return { status, headers, rawHeaders, stream, trailers: () => trailers, abort };

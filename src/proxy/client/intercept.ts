@@ -1,0 +1,85 @@
+import { TLSSocket } from 'node:tls';
+import { CERTIFICATE_REFUSED } from '../../audit/event.js';
+import { messageOf } from '../../wire/errors.js';
+import type { Origin } from '../exchange.js';
+import type { Connection, Subject } from './connection.js';
+import { readHttp2 } from './http2.js';
+import { take } from './take.js';
+
+const TLS_HANDSHAKE_RECORD = 0x16;
+const TOO_SLOW = 'the TLS handshake took too long';
+
+/**
+ * How clients refuse a certificate: with an alert, with an alert under keys that are not yet in use
+ * (OpenSSL in TLS 1.3), or by hanging up.
+ */
+const REFUSALS = /ALERT_(UNKNOWN_CA|\w*CERTIFICATE|DECRYPT)|BAD_RECORD_MAC|ECONNRESET|EPIPE/;
+
+function handshakeFailure(
+  error: (NodeJS.ErrnoException & { reason?: string }) | undefined,
+): string {
+  if (!error || REFUSALS.test(error.code ?? '')) return CERTIFICATE_REFUSED;
+  return `the TLS handshake failed: ${error.reason ?? error.message}`;
+}
+
+function decrypt(connection: Connection, origin: Origin, subject: Subject): void {
+  const socket = new TLSSocket(connection.tcp, {
+    isServer: true,
+    // By the CONNECT and not by SNI, which a client omits for an address.
+    secureContext: connection.transport.issuer.secureContext(origin.host),
+    ALPNProtocols: ['h2', 'http/1.1'],
+  });
+  connection.socket = socket;
+
+  let reason: string | undefined;
+  const timer = setTimeout(() => {
+    reason = TOO_SLOW;
+    connection.destroy();
+  }, connection.place.settings.limits.handshakeTimeout);
+  const onError = (error: Error): void => {
+    reason ??= handshakeFailure(error);
+    connection.destroy();
+  };
+  const onClose = (): void => {
+    clearTimeout(timer);
+    reason ??= connection.draining ? 'the proxy stopped' : handshakeFailure(undefined);
+    connection.report(subject, { outcome: 'failed', reason });
+  };
+  // Outside a tls.Server, a broken record after the handshake is reported as `_tlsError` only.
+  socket.on('error', onError).on('_tlsError', onError).on('close', onClose);
+  socket.once('secure', () => {
+    clearTimeout(timer);
+    socket.off('close', onClose);
+    connection.guard(() => {
+      if (socket.alpnProtocol === 'h2') readHttp2(connection, socket);
+      else connection.readHttp1();
+    });
+  });
+}
+
+/** Serves what follows a CONNECT to an inspected host: TLS or plain HTTP, and never a bare pipe. */
+export async function intercept(
+  connection: Connection,
+  origin: Origin,
+  subject: Subject,
+): Promise<void> {
+  const { tcp } = connection;
+  const fail = (reason: string): void => {
+    connection.report(subject, { outcome: 'failed', reason });
+    connection.destroy();
+  };
+  tcp.allowHalfOpen = false;
+  const first = await take(tcp, connection.place.settings.limits.handshakeTimeout);
+  if (!Buffer.isBuffer(first)) {
+    fail(first === 'timeout' ? TOO_SLOW : 'the tunnel closed before it was used');
+    return;
+  }
+  tcp.unshift(first);
+  origin.secure = first[0] === TLS_HANDSHAKE_RECORD;
+  try {
+    if (origin.secure) decrypt(connection, origin, subject);
+    else connection.readHttp1();
+  } catch (error) {
+    fail(`no certificate could be made: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,155 @@
+import type { Socket } from 'node:net';
+import { readProxyHeader } from '../access/proxy-protocol.js';
+import { plainAddress } from '../access/ranges.js';
+import { MAX_HEADER_BYTES } from '../hop.js';
+import { openListener, type ListenerEvents } from '../listener.js';
+import type { Address } from '../origin.js';
+import { Refusal } from '../refusal.js';
+import type { Transport } from '../transport.js';
+import { TCP_KEEPALIVE_MS } from '../upstream/dial.js';
+import { serveConnect } from './connect.js';
+import { Connection } from './connection.js';
+import { Http1Stream } from './http1.js';
+import { lastReply } from './last-reply.js';
+import { serve } from './serve.js';
+import { take } from './take.js';
+import { serveUpgrade } from './upgrade.js';
+
+/** One listening port, with the connections that came in through it. */
+export interface Port {
+  address: Address;
+  dropRevoked(): void;
+  close(graceMs: number): Promise<void>;
+}
+
+const BAD_HEADS: Partial<Record<string, Refusal>> = {
+  HPE_HEADER_OVERFLOW: new Refusal(431, `the headers are over ${MAX_HEADER_BYTES / 1024} KiB`),
+  ERR_HTTP_REQUEST_TIMEOUT: new Refusal(408, 'the head of the request came too slowly'),
+};
+
+function refuse(connection: Connection, refusal: Refusal): Promise<void> {
+  connection.report(connection.unknown, refusal);
+  return lastReply(connection.socket, refusal.reply);
+}
+
+/** Takes the client's address from a front proxy's header. False when there is none to be had. */
+async function readFrontProxy(connection: Connection): Promise<boolean> {
+  const deadline = performance.now() + connection.place.settings.limits.handshakeTimeout;
+  let bytes = Buffer.alloc(0);
+  while (true) {
+    const chunk = await take(connection.tcp, Math.max(1, deadline - performance.now()));
+    // A load balancer's health check connects and leaves.
+    if (chunk === 'closed' && bytes.length === 0) return false;
+    if (Buffer.isBuffer(chunk)) bytes = Buffer.concat([bytes, chunk]);
+    const header = Buffer.isBuffer(chunk) ? readProxyHeader(bytes) : 'invalid';
+    if (header === 'incomplete') continue;
+    if (header === 'invalid') {
+      const reason = 'the front proxy sent no valid PROXY protocol header';
+      connection.report(connection.unknown, { outcome: 'failed', reason });
+      return false;
+    }
+    connection.address = header.client ?? connection.address;
+    connection.tcp.unshift(bytes.subarray(header.length));
+    return true;
+  }
+}
+
+async function admit(connection: Connection): Promise<void> {
+  const { admission } = connection.transport;
+  const { frontProxy, settings } = connection.place;
+  if (frontProxy && settings.proxyProtocol && !(await readFrontProxy(connection))) {
+    connection.destroy();
+    return;
+  }
+  const refusal = admission.enter(connection.place);
+  if (refusal) return refuse(connection, refusal);
+  connection.tcp.on('close', () => admission.leave(connection.address));
+  connection.readHttp1();
+}
+
+async function refuseHead(connection: Connection, code = ''): Promise<void> {
+  const { socket } = connection;
+  // The parser repeats its complaint for each further chunk.
+  if (socket.writableEnded) return;
+  const malformed = code.startsWith('HPE_') ? 'the request is not valid HTTP/1.1' : undefined;
+  const refusal = BAD_HEADS[code] ?? (malformed && new Refusal(400, `${malformed} (${code})`));
+  // An open exchange has its own event, and a browser opens connections that it never uses.
+  if (!refusal || connection.busy || socket.bytesRead === 0) connection.destroy();
+  else await refuse(connection, refusal);
+}
+
+export async function openPort(
+  transport: Transport,
+  address: Address,
+  mode: Connection['mode'],
+): Promise<Port> {
+  const open = new Set<Connection>();
+  const bySocket = new WeakMap<Socket, Connection>();
+  let onEmpty: (() => void) | undefined;
+
+  const on = (socket: Socket, step: (connection: Connection) => void | Promise<void>): void => {
+    const connection = bySocket.get(socket);
+    connection?.guard(() => step(connection));
+  };
+  /** A request that takes the socket over cannot follow one whose answer still needs it. */
+  const alone: typeof on = (socket, step) => {
+    on(socket, (connection) => (connection.busy ? connection.destroy() : step(connection)));
+  };
+
+  const events: ListenerEvents = {
+    accept(tcp) {
+      tcp.on('error', () => undefined).setKeepAlive(true, TCP_KEEPALIVE_MS);
+      if (tcp.remoteAddress === undefined) {
+        tcp.destroy();
+        return;
+      }
+      const connection = new Connection(
+        transport,
+        mode,
+        tcp,
+        plainAddress(tcp.remoteAddress),
+        () => {
+          bySocket.set(connection.socket, connection);
+          listener.parse(connection.socket, transport.network().limits.headersTimeout);
+        },
+      );
+      open.add(connection);
+      tcp.on('close', () => {
+        open.delete(connection);
+        if (open.size === 0) onEmpty?.();
+      });
+      connection.guard(() => admit(connection));
+    },
+    request(request, response) {
+      on(request.socket, (connection) =>
+        serve(connection, new Http1Stream(connection, request, response)),
+      );
+    },
+    connect: (request, head) => alone(request.socket, (it) => serveConnect(it, request, head)),
+    upgrade: (request, head) => alone(request.socket, (it) => serveUpgrade(it, request, head)),
+    clientError: (error, socket) => on(socket, (it) => refuseHead(it, error.code)),
+  };
+  const listener = await openListener(address, events, transport.log);
+
+  let closing: Promise<void> | undefined;
+  return {
+    address: listener.address,
+    dropRevoked() {
+      for (const connection of open) connection.dropIfRevoked();
+    },
+    async close(graceMs) {
+      closing ??= new Promise((resolve) => {
+        listener.close();
+        // One more turn, so that the last exchanges have told their handlers.
+        onEmpty = () => setImmediate(resolve);
+        if (open.size === 0) onEmpty();
+        for (const connection of open) connection.drain();
+      });
+      const timer = setTimeout(() => {
+        for (const connection of open) connection.destroy();
+      }, graceMs);
+      await closing;
+      clearTimeout(timer);
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { lookup } from 'node:dns/promises';
+import type { Logger } from 'pino';
+import type { NetworkSettings } from '../policy/network.js';
+import { messageOf, UsageError } from '../wire/errors.js';
+import { Admission } from './access/admission.js';
+import { isLoopback } from './access/ranges.js';
+import { Users } from './access/users.js';
+import { openPort, type Port } from './client/port.js';
+import type { Handlers } from './exchange.js';
+import { hostPort, type Address } from './origin.js';
+import type { Issuer, Transport } from './transport.js';
+import { Dialer, type DialSettings } from './upstream/dial.js';
+import { Upstream } from './upstream/upstream.js';
+
+export interface ProxyOptions extends DialSettings {
+  listen: Address;
+  /** Base-URL mode, for SDKs. */
+  gateway?: Address;
+  issuer: Issuer;
+  handlers: Handlers;
+  /** Read for every connection and request, so that a reload applies at once. */
+  network: () => NetworkSettings;
+  usersFile?: string;
+  log: Logger;
+}
+
+export interface RunningProxy {
+  address: Address;
+  gatewayAddress?: Address;
+  /** Stops accepting, lets open exchanges finish, and cuts what is left after `graceMs`. */
+  close(graceMs: number): Promise<void>;
+}
+
+const LISTEN_ERRORS: Partial<Record<string, string>> = {
+  EADDRINUSE: 'the port is in use',
+  EACCES: 'permission denied',
+  EADDRNOTAVAIL: 'this machine has no such address',
+  ENOTFOUND: 'no such host',
+};
+
+function cannotListen(address: Address, error: unknown): never {
+  const cause = LISTEN_ERRORS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  throw new UsageError(`cannot listen on ${hostPort(address)}: ${cause}`);
+}
+
+/** The address that is judged must be the one that is bound, so a name is resolved once. */
+async function resolved(address: Address): Promise<Address> {
+  const found = await lookup(address.host || '0.0.0.0').catch((error: unknown) =>
+    cannotListen(address, error),
+  );
+  return { host: found.address, port: address.port };
+}
+
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const { handlers, issuer, network, usersFile, log } = options;
+  const listen = await resolved(options.listen);
+  const gateway = options.gateway && (await resolved(options.gateway));
+  const exposed = [listen, gateway].find((address) => address && !isLoopback(address.host));
+  if (exposed && usersFile === undefined && network().clients.length === 0) {
+    throw new UsageError(
+      `listening on ${hostPort(exposed)} would make an open relay: give --users, or list the client ranges under network.clients in the policy`,
+    );
+  }
+
+  const users = usersFile === undefined ? undefined : new Users(usersFile, log);
+  const admission = new Admission(network, users, exposed !== undefined);
+  const guarded = () => (admission.shared ? network().privateDestinations : undefined);
+  const upstream = new Upstream(new Dialer(options, guarded));
+  const transport: Transport = { handlers, issuer, network, admission, upstream, log };
+
+  const ports: Port[] = [];
+  const close = async (graceMs: number): Promise<void> => {
+    await Promise.all(ports.map((port) => port.close(graceMs)));
+    users?.close();
+    await upstream.close();
+  };
+  const open = async (address: Address, mode: 'proxy' | 'gateway'): Promise<Address> => {
+    try {
+      const port = await openPort(transport, address, mode);
+      ports.push(port);
+      return port.address;
+    } catch (error) {
+      await close(0);
+      return cannotListen(address, error);
+    }
+  };
+
+  const address = await open(listen, 'proxy');
+  const gatewayAddress = gateway && (await open(gateway, 'gateway'));
+  users?.watch(() => {
+    for (const port of ports) port.dropRevoked();
+  });
+  return { address, gatewayAddress, close };
+}
