@@ -39,11 +39,16 @@ export function blaming<T>(path: Path, step: () => T): T {
 /** For the errors whose own words do not tell a policy's author what to do. */
 const YAML_ADVICE: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'a backslash in double quotes starts an escape: use single quotes',
-  DUPLICATE_KEY: 'this key is given twice',
   MULTIPLE_DOCS: 'a second YAML document starts here, and a policy is only one',
   TAB_AS_INDENT: 'this line is indented with a tab: use spaces',
   TAG_RESOLVE_FAILED: 'a value that starts with ! needs quotes',
 };
+
+/** What comes along when a policy is copied from a page or a chat. */
+const PASTED: [RegExp, string][] = [
+  [/^[ -]*(\w+:)?[\u00a0\u2000-\u200b\u3000]/m, 'this line has a no-break space: use plain ones'],
+  [/^```/m, 'this line is a Markdown fence: remove it'],
+];
 
 /** A policy's YAML, which knows where each of its values stands. */
 export class PolicyDocument {
@@ -55,16 +60,14 @@ export class PolicyDocument {
     text: string,
   ) {
     const options = { lineCounter: this.#lines, prettyErrors: false, merge: true };
-    this.#yaml = parseDocument(text, { ...options, logLevel: 'error' });
-    const oddIndent = /^[ -]*[\u00a0\u2000-\u200b\u3000]/m.exec(text);
-    if (oddIndent) {
-      throw this.#error(
-        oddIndent.index,
-        'this line is indented with a no-break or other odd space',
-      );
+    // The library's own search for repeated keys takes quadratic time.
+    this.#yaml = parseDocument(text, { ...options, logLevel: 'error', uniqueKeys: false });
+    for (const [sign, advice] of PASTED) {
+      if (sign.test(text)) throw this.#error(text.search(sign), advice);
     }
     const [error] = [...this.#yaml.errors, ...this.#yaml.warnings];
     if (error) throw this.#error(error.pos[0], YAML_ADVICE[error.code] ?? error.message);
+    this.#refuseRepeatedKeys();
     this.#refuseMisquoted();
   }
 
@@ -93,6 +96,19 @@ export class PolicyDocument {
   #error(offset: number, message: string): UsageError {
     const { line, col } = this.#lines.linePos(offset);
     return new UsageError(`${this.file}:${line}:${col}: ${message}`.replace(/[\p{Cc}]+/gu, ' '));
+  }
+
+  #refuseRepeatedKeys(): void {
+    visit(this.#yaml, {
+      Map: (_key, map) => {
+        const seen = new Set<string | undefined>();
+        for (const key of map.items.map((pair) => pair.key).filter(isScalar)) {
+          if (seen.has(key.source))
+            throw this.#error(key.range?.[0] ?? 0, 'this key is given twice');
+          seen.add(key.source);
+        }
+      },
+    });
   }
 
   /** Both would be valid YAML, or fail obscurely, and neither means what its author meant. */

@@ -42,6 +42,8 @@ export function readPolicySource(file: string, read = readText): PolicySource {
   } catch (error) {
     throw new UsageError(messageOf(error));
   }
+  // Most policies name no file, and need not be parsed twice.
+  if (!text.includes('keywordsFile')) return { file, text, files: {} };
   const files = withSettings(file, text, ({ hooks }) =>
     hooks.flatMap((hook, index): [string, string][] => {
       const name = hook.type === 'keyword' ? hook.keywordsFile : undefined;

@@ -11,6 +11,7 @@ const DAMAGE: [RegExp, string][] = [
   [/\t|^"(?:[^"]|"")*"[,;]|[,;]".*"$/, COLUMNS],
   [/^"[^"]*$/, 'a quote is not closed: a term cannot span lines'],
   [/^\d[.,]\d+E\+\d\d$/, 'a spreadsheet has rounded this number: format its column as text'],
+  [/^```/, 'this line is a Markdown fence: remove it'],
   [/\ufffd/, 'a character was lost when the file was converted: export it again as UTF-8'],
 ];
 
@@ -23,12 +24,17 @@ function withoutEmptyCells(line: string): string {
   return line.slice(start, end);
 }
 
-/** In a plain list a comma belongs to its term ("Acme, Inc."), unless most lines are cut by one. */
-function separatorOf(file: string, lines: readonly string[]): RegExp | undefined {
-  if (/\.[ct]sv$/i.test(file)) return /[,;]/;
+/**
+ * What shows a second column. A comma may also belong to its term, as in "Acme, Inc.", but one that
+ * parts columns is on most rows, or has no space after it.
+ */
+function separatorOf(file: string, rows: readonly string[]): RegExp | undefined {
+  const filled = rows.filter((row) => row.trim() !== '');
+  const usual = (sign: RegExp): boolean =>
+    filled.filter((row) => sign.test(row)).length > filled.length / 2;
   const tight = /[,;]\S/;
-  const filled = lines.filter(Boolean);
-  return filled.filter((line) => tight.test(line)).length > filled.length / 2 ? tight : undefined;
+  if (/\.[ct]sv$/i.test(file)) return [/;/, /,/].find(usual) ?? tight;
+  return usual(tight) ? tight : undefined;
 }
 
 /**
@@ -36,9 +42,10 @@ function separatorOf(file: string, lines: readonly string[]): RegExp | undefined
  * character, and no message quotes a term, since the list is what must not get out.
  */
 export function parseTerms(file: string, text: string): string[] {
-  const lines = text.split('\n').map(withoutEmptyCells);
-  const separator = separatorOf(file, lines);
-  const terms = lines.map((line, index) => {
+  // Excel reads a first line such as "sep=;" as the separator's name.
+  const rows = text.replace(/^sep=.$/m, '').split('\n');
+  const separator = separatorOf(file, rows);
+  const terms = rows.map(withoutEmptyCells).map((line, index) => {
     const refusal = (cause: string): UsageError =>
       new UsageError(`${file}:${index + 1}:1: ${cause}`);
     if (line.length > MAX_TERM_LENGTH) {

@@ -10,6 +10,8 @@ it.each([
   ['t.csv', '"Acme, Inc."\n#1 Plumbing\n"The ""Big"" Shop"\n'],
   ['t.csv', '"Acme, Inc.",,\n,,\n#1 Plumbing,,\n"The ""Big"" Shop",,\n'],
   ['t.csv', ';"Acme, Inc.";\n;#1 Plumbing;\n;"The ""Big"" Shop";\n'],
+  ['t.csv', 'sep=;\nAcme, Inc.\n#1 Plumbing\n"The ""Big"" Shop"\n'],
+  ['t.csv', 'Acme, Inc.;;\n#1 Plumbing;;\n"The ""Big"" Shop";;\n'],
 ])('reads %s holding %j', (file, text) => {
   expect(parseTerms(file, text)).toEqual(TERMS);
 });
@@ -22,7 +24,9 @@ it.each([
   ['t.txt', 'Acme\nGlobex\tParis', '2:1: this looks like several columns'],
   ['t.txt', 'Acme,London\nGlobex,Paris', '1:1: this looks like several columns'],
   ['t.txt', 'a\nb\n"Acme, Inc.","London"', '3:1: this looks like several columns'],
-  ['t.csv', 'Globex\nAcme; London', '2:1: this looks like several columns'],
+  ['t.csv', 'Globex;\nAcme; London', '2:1: this looks like several columns'],
+  ['t.csv', 'a\nb\nAcme,London', '3:1: this looks like several columns'],
+  ['t.txt', '```\nAcme\n```', '1:1: this line is a Markdown fence'],
   ['t.csv', '"Acme\nLondon"', '1:1: a quote is not closed'],
   ['t.csv', '1.23457E+11', '1:1: a spreadsheet has rounded this number'],
   ['t.txt', 'Acm\ufffd', '1:1: a character was lost'],
