@@ -17,6 +17,14 @@ import { reopen, Sweep } from './residue.js';
 /** Where APIs take the call's own key. */
 const QUERY_CREDENTIALS = 'key|api_key|api-key|access_token';
 
+/** A part of a message that could not be scanned. */
+export interface Gap {
+  kind: 'unreadable' | 'media';
+  cause: string;
+  /** The attachment that it is in. */
+  file?: WireNode;
+}
+
 export interface DecodedMessage extends Decoded {
   destination: Destination;
   format?: Format;
@@ -24,6 +32,7 @@ export interface DecodedMessage extends Decoded {
   content?: WireNode;
   /** The message is unreadable because of its limits, so wider ones might do. */
   pastLimit: boolean;
+  gaps: Gap[];
 }
 
 const GENERIC = { protocol: 'generic-http', detectedSpec: 'generic-http', confidence: 1 };
@@ -45,6 +54,7 @@ export async function decode(
     reading: new Reading(wire),
     destination,
     pastLimit: false,
+    gaps: [],
   };
   const failed = (error: unknown): void => {
     if (!(error instanceof UnreadableError)) throw error;
@@ -69,6 +79,8 @@ export async function decode(
   // Residue gets every rule when nothing else says where the user's text is.
   const hasContent = result.format && reading.passages.some(({ policy }) => policy === 'content');
   const firstPrecise = hasContent ? 0 : reading.passages.length;
+  const noteGaps = gapNoter(reading, result.gaps);
+  noteGaps();
   // Reading a file may add others, such as those in a zip.
   for (const file of reading.attachments) {
     try {
@@ -76,16 +88,29 @@ export async function decode(
     } catch (error) {
       failed(error);
     }
+    noteGaps(file.node);
   }
   try {
     if (meta.direction === 'request' && !meta.socket) sweepUrl(result);
   } catch (error) {
     failed(error);
   }
+  noteGaps();
   for (const passage of reading.passages.slice(firstPrecise)) {
     passage.precise = passage.policy === 'residue';
   }
   return result;
+}
+
+/** Each call lists what the reading has failed to scan since the last. */
+function gapNoter(reading: Reading, gaps: Gap[]): (file?: WireNode) => void {
+  const noted = { unreadable: 0, media: 0 };
+  return (file) => {
+    for (const kind of ['unreadable', 'media'] as const) {
+      for (const cause of reading[kind].slice(noted[kind])) gaps.push({ kind, cause, file });
+      noted[kind] = reading[kind].length;
+    }
+  };
 }
 
 function claim(

@@ -48,6 +48,8 @@ export class Registry {
   readonly hosts: HostSet;
   /** The wire keys that a caller may give. */
   readonly wireKeys: readonly string[];
+  /** Every format, in an order that all threads agree on. */
+  readonly formats: readonly Format[];
   private readonly keys: readonly Key[];
   private readonly services: readonly { adapter: Adapter; hosts: HostSet; shared: HostSet }[];
 
@@ -72,6 +74,8 @@ export class Registry {
     this.hosts = hostSet(adapters.flatMap((adapter) => adapter.hosts));
     const names = [...this.keys.map((key) => key.adapter), ...adapters.map(({ id }) => id)];
     this.wireKeys = [...new Set(names)].filter((name) => name !== '').sort();
+    const places = adapters.flatMap(({ routes, patterns = [] }) => [...routes, ...patterns]);
+    this.formats = [...codecs, ...places].flatMap(({ format }) => format ?? []);
     Object.freeze(this);
   }
 

@@ -24,6 +24,9 @@ export function verifiedBytes(part: WireNode, rebuilt: Rebuilt): Buffer {
     same(old.inner, fresh.open(old.inner.layer.container));
 
   const same = (old: WireNode, fresh: WireNode | undefined): boolean => {
+    if (fresh?.kind === 'text' && old.kind === 'number' && rebuilt.leaves.has(old)) {
+      return JSON.stringify(fresh.text) === rebuiltBytes(old, rebuilt).toString();
+    }
     if (fresh?.kind !== old.kind) return false;
     if (!touched.has(old)) {
       return (
