@@ -94,7 +94,11 @@ describe.each(PROTOCOLS)('a stream over $name', ({ h2 }) => {
     if (lost === 'connection') upstream.dropConnections();
     else service.destroy();
     await broken;
-    await until(() => expect(closes).toMatchObject([{ side: 'upstream', cause: /broke off/ }]));
+    await until(() =>
+      expect(closes).toMatchObject([
+        { side: 'upstream', cause: expect.stringMatching(/broke off/) },
+      ]),
+    );
   });
 
   it('is reset when a handler gives fewer bytes than it stated', async () => {

@@ -71,7 +71,9 @@ it('answers 502 when the service cannot be reached', async () => {
   await upstream.close();
   const [, response] = await once(await client.webSocket(URL), 'unexpected-response');
   expect(response.statusCode).toBe(502);
-  expect(sockets).toMatchObject([{ failure: { side: 'upstream', cause: /ECONNREFUSED/ } }]);
+  expect(sockets).toMatchObject([
+    { failure: { side: 'upstream', cause: expect.stringMatching(/ECONNREFUSED/) } },
+  ]);
   expect(events).toEqual([]);
 });
 

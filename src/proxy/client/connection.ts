@@ -16,6 +16,8 @@ export class Connection {
   /** How it winds down when the proxy stops. Without it, it closes when no exchange is open. */
   onDrain?: () => void;
   draining = false;
+  /** It outlasted the grace period. */
+  cut = false;
   /** The innermost socket: the decrypted one, when there is one. */
   socket: Socket;
 

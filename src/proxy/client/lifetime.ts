@@ -9,6 +9,7 @@ import type { Route } from './route.js';
 import type { ClientStream } from './stream.js';
 
 export const CLIENT_LEFT: Failure = { side: 'client', cause: 'the client left' };
+const PROXY_STOPPED: Failure = { side: 'client', cause: 'the proxy stopped' };
 
 const NO_TRAILERS: HeaderList = [];
 
@@ -30,7 +31,9 @@ export class Exchange {
   }
 
   abandon(): void {
-    if (!this.satisfied && !this.closed) this.failure ??= CLIENT_LEFT;
+    if (!this.satisfied && !this.closed) {
+      this.failure ??= this.connection.cut ? PROXY_STOPPED : CLIENT_LEFT;
+    }
     this.close();
   }
 

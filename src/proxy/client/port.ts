@@ -146,7 +146,10 @@ export async function openPort(
         for (const connection of open) connection.drain();
       });
       const timer = setTimeout(() => {
-        for (const connection of open) connection.destroy();
+        for (const connection of open) {
+          connection.cut = true;
+          connection.destroy();
+        }
       }, graceMs);
       await closing;
       clearTimeout(timer);

@@ -31,7 +31,7 @@ function refused(host: string): RefusedDestinationError {
 }
 
 /** Judges the very addresses that will be dialled, so a name cannot change its answer in between. */
-function guardedLookup(listed: readonly string[]): LookupFunction {
+export function guardedLookup(listed: readonly string[]): LookupFunction {
   return (host, options, done) => {
     lookup(host, { ...options, all: true }, (error, found) => {
       const allowed = error ? [] : found.filter(({ address }) => mayDial(host, address, listed));
