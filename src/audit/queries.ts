@@ -119,7 +119,9 @@ function matching(db: AuditDb, filter: EventFilter, head: number) {
   if (user !== undefined) select = select.where('user', '=', label(user));
   if (host !== undefined) select = select.where('host', '=', label(host.toLowerCase()));
   if (outcome !== undefined) select = select.where('outcome', '=', outcome);
-  if (hook !== undefined) select = select.where('hooks', 'like', `%${hookTag(hook)}%`);
+  if (hook !== undefined) {
+    select = select.where('hooks', 'is not', null).where('hooks', 'like', `%${hookTag(hook)}%`);
+  }
   return select;
 }
 

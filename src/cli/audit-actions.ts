@@ -118,7 +118,11 @@ export async function erase(flags: EraseFlags): Promise<void> {
   const masterKey = keyOf(flags);
   async function eraseAndScrub(store: AuditStore): Promise<number> {
     const erased = await eraseUser(store, masterKey, flags.user);
-    await store.scrub();
+    if (!(await store.scrub())) {
+      process.stderr.write(
+        "lacuna: the store is being read, so SQLite's log may still hold erased records: run this again\n",
+      );
+    }
     return erased;
   }
   const records = await withStore(flags, eraseAndScrub, masterKey);

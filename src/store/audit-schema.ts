@@ -82,11 +82,14 @@ const createRecords: Migration = async ({ schema }, { bytes, integer }) => {
     time: ['time', 'seq', 'user', 'host', 'outcome', 'hooks'],
     user: ['user', 'time', 'seq', 'host', 'outcome', 'hooks'],
     host: ['host', 'time', 'seq', 'user', 'outcome', 'hooks'],
+    outcome: ['outcome', 'time', 'seq', 'user', 'host', 'hooks'],
   };
   for (const [name, columns] of Object.entries(indexes)) {
     const index = schema.createIndex(`audit_records_by_${name}`);
     await index.on('audit_records').columns(columns).execute();
   }
+  const withFindings = schema.createIndex('audit_records_with_findings').on('audit_records');
+  await withFindings.columns(indexes.time).where('hooks', 'is not', null).execute();
   const notes = schema.createIndex('audit_notes').on('audit_records');
   await notes.columns(['kind', 'seq']).where(IS_NOTE).execute();
 
@@ -141,5 +144,6 @@ export const AUDIT_SCHEMA: Schema = {
   name: 'audit',
   migrations: [createRecords, createRollups, createSinks],
   durable: true,
+  checkpointPages: 16_000,
   timeoutMs: 10_000,
 };

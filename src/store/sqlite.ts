@@ -15,6 +15,8 @@ export async function openSqlite<Tables>(file: string, schema: Schema): Promise<
     await whenFree(sqlite, 'pragma journal_mode = wal');
     sqlite.pragma(`synchronous = ${schema.durable ? 'full' : 'normal'}`);
     sqlite.pragma('secure_delete = on');
+    sqlite.pragma('temp_store = memory');
+    sqlite.pragma(`wal_autocheckpoint = ${schema.checkpointPages}`);
   } catch (error) {
     sqlite.close();
     throw error;
@@ -53,8 +55,11 @@ export async function openSqlite<Tables>(file: string, schema: Schema): Promise<
     },
     scrub: () =>
       db.connection().execute(() => {
-        sqlite.pragma('wal_checkpoint(truncate)');
-        return Promise.resolve();
+        // Writers wait while this waits for readers, so it gives up well before they do.
+        sqlite.pragma(`busy_timeout = ${PATIENCE_MS / 4}`);
+        const busy = sqlite.pragma('wal_checkpoint(truncate)', { simple: true });
+        sqlite.pragma(`busy_timeout = ${PATIENCE_MS}`);
+        return Promise.resolve(busy === 0);
       }),
     close: () =>
       // Taking the connection lets the transactions that are under way finish.

@@ -19,8 +19,8 @@ export interface Store<Tables> {
   /** A transaction that reads one consistent state. */
   read<Result>(work: Work<Tables, Result>): Promise<Result>;
   hasTable(table: string): Promise<boolean>;
-  /** Clears deleted rows out of the database's own log, where that is in our hands. */
-  scrub(): Promise<void>;
+  /** Clears deleted rows out of SQLite's log. False when another connection was in the way. */
+  scrub(): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -44,6 +44,8 @@ export interface Schema {
   readonly migrations: readonly Migration[];
   /** Whether SQLite waits for the disk at each commit. */
   readonly durable: boolean;
+  /** How far SQLite's log grows before it is copied back. Further is cheaper, in longer pauses. */
+  readonly checkpointPages: number;
   /** How long PostgreSQL may take over one statement. */
   readonly timeoutMs: number;
 }

@@ -50,5 +50,6 @@ export const VAULT_SCHEMA: Schema = {
   migrations: [createTables],
   // A request waits for each write. Only a power cut can lose the last ones.
   durable: false,
+  checkpointPages: 1000,
   timeoutMs: 3000,
 };

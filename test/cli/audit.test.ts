@@ -1,0 +1,110 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { noteEntry } from '../../src/audit/record.js';
+import { packageFile } from '../../src/runtime/folders.js';
+import { deriveKey, vaultOwner } from '../../src/store/keys.js';
+import { openVaultRows } from '../../src/store/vault-table.js';
+import { capture, draft, event, finding, MASTER_KEY, openDirect } from '../audit/setup.js';
+import { closedAfterTest, emptyFolder } from '../store/locations.js';
+
+function commandIn(dataDir: string) {
+  const main = packageFile('dist/src/cli/main.js');
+  return (...args: string[]) =>
+    spawnSync(process.execPath, [main, 'audit', ...args, '--data-dir', dataDir], {
+      encoding: 'utf8',
+    });
+}
+
+function jsonLines(text: string) {
+  return text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+}
+
+const OLD = event({ id: 'old', time: '2020-03-01T09:00:00.000Z', user: '=lee' });
+const NEW = event({ id: 'new', user: 'dana-x', outcome: 'redacted', findings: [finding()] });
+
+async function filled() {
+  const dataDir = emptyFolder();
+  writeFileSync(join(dataDir, 'master.key'), MASTER_KEY.toString('hex'));
+  const direct = await openDirect({ dataDir });
+  await direct.write(
+    noteEntry({ kind: 'policy', hash: 'p1', file: 'policy.yaml' }),
+    draft(OLD),
+    draft(NEW, 'event', [capture('to [REDACTED_EMAIL]')]),
+  );
+  return { ...direct, dataDir, audit: commandIn(dataDir) };
+}
+
+it('lists and shows', async () => {
+  const { audit, write } = await filled();
+  expect(jsonLines(audit('list', '--json').stdout)).toEqual([NEW, OLD]);
+  expect(audit('list', '--from', '1h').stdout).toMatch(/^\S+ +new +redacted +dana-x .*email\n$/);
+  expect(jsonLines(audit('list', '--json', '--to', '2020-03-01T10:01+01:00').stdout)).toEqual([
+    OLD,
+  ]);
+  expect(audit('list', '--notes').stdout).toMatch(/policy +p1 from policy.yaml\n$/);
+  expect(JSON.parse(audit('show', 'new', '--json').stdout)).toMatchObject({
+    ...NEW,
+    captures: [{ encoding: 'utf8', body: 'to [REDACTED_EMAIL]' }],
+  });
+  expect(audit('show', 'new').stdout).toMatch(/outcome +redacted.*to \[REDACTED_EMAIL\]/s);
+
+  await write(...Array.from({ length: 1100 }, () => draft(event())));
+  const all = jsonLines(audit('list', '--json', '--limit', '0').stdout);
+  expect([all.length, new Set(all.map(({ id }) => id)).size]).toEqual([1102, 1102]);
+});
+
+it('exports', async () => {
+  const { audit, dataDir } = await filled();
+  expect(jsonLines(audit('export', '--hook', 'pii').stdout)).toEqual([NEW]);
+  const file = join(dataDir, 'out.csv');
+  expect(audit('export', '--format', 'csv', '--user', '=lee', '--output', file).status).toBe(0);
+  expect(readFileSync(file, 'utf8')).toMatch(/^\uFEFFid,time,user,.*\r\nold,[^,]+,'=lee,.*\r\n$/);
+});
+
+it('verifies, and names an altered record', async () => {
+  const { audit, db } = await filled();
+  const intact = audit('verify');
+  expect([intact.status, intact.stdout]).toEqual([0, expect.stringMatching(/intact: 3 records/)]);
+  const head = intact.stdout.split('Head: ')[1];
+  expect(audit('verify', '--head', head).status).toBe(0);
+  await db.updateTable('audit_records').set({ user: 'kim' }).where('id', '=', 'old').execute();
+  const broken = audit('verify');
+  expect([broken.status, broken.stdout]).toEqual([1, expect.stringMatching(/2 \(event old\) was/)]);
+});
+
+it('erases a user from the store, the vault and the bytes of their files', async () => {
+  const { audit, dataDir, write } = await filled();
+  const vault = await closedAfterTest(openVaultRows({ dataDir }));
+  const row = { id: 'a', sealed: Buffer.from('sealed-value'), expiresAt: Date.now() + 600_000 };
+  await vault.put('s', vaultOwner(deriveKey(MASTER_KEY, 'vault-index'), 'dana-x'), [row], 9);
+  const users = Array.from({ length: 2000 }, (_, n) => (n % 4 ? `${'ae'[n % 2]}${n}` : 'dana-x'));
+  await write(...users.map((user) => draft(event({ user }))));
+
+  expect(audit('erase', '--user', 'dana-x').stdout).toBe(
+    'Erased 501 audit records and 1 vault entries of dana-x.\n',
+  );
+  expect(audit('verify').status).toBe(0);
+  for (const name of readdirSync(dataDir)) {
+    const bytes = readFileSync(join(dataDir, name), 'latin1');
+    expect(bytes.match(/dana-x|REDACTED_EMAIL|sealed-value/g), name).toBeNull();
+  }
+});
+
+it('exits 2 on a wrong call, and says why', async () => {
+  const { audit, dataDir } = await filled();
+  const empty = emptyFolder();
+  const keyFile = join(dataDir, 'other.key');
+  writeFileSync(keyFile, 'ab'.repeat(32));
+  const calls = [
+    [commandIn(empty)('list'), /there is no audit store at/],
+    [audit('list', '--from', '2020-03-01T09:00'), /a time with its zone/],
+    [audit('show', 'absent'), /no event has the id absent/],
+    [audit('verify', '--key-file', keyFile), /another master key/],
+  ] as const;
+  for (const [{ status, stderr }, message] of calls) {
+    expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+  }
+  expect(readdirSync(empty)).toEqual([]);
+});
