@@ -116,7 +116,7 @@ export function attachParts(root: WireNode, out: Reading): [name: string, body: 
   return root.members.flatMap((part): [string, WireNode][] => {
     const node = part.member('body');
     const name = part.get('filename|filename*');
-    if (!node) return [];
+    if (!node || node.enteredBy === out) return [];
     if (!name && !fileKind(node.bytes)) return [[part.key, node]];
     out.content(name);
     out.attach({ node, name: name?.text, mediaType: part.string('content-type') });
