@@ -34,3 +34,17 @@ export {
 export { attachParts, openMultipart } from './generic.js';
 export { isConnectGet, rpcAbort, rpcFramings, rpcMessages, rpcProtocol, rpcRefuse } from './rpc.js';
 export { anthropicAbort, anthropicReader } from './codecs/anthropic-answer.js';
+export { anthropicRefuse } from './codecs/anthropic.js';
+export { openaiRefuse } from './codecs/openai-error.js';
+export { bedrockRefuse, cohereRefuse, geminiRefuse, ollamaRefuse } from './codecs/vendor-errors.js';
+export { nestedJsonArray } from '../wire/framings/json-values.js';
+export { numberedLines } from '../wire/framings/numbered-lines.js';
+export { declareAnswer } from './declare-answer.js';
+export { finder } from './declare-path.js';
+export { declareRequest } from './declare-request.js';
+export { answerDraft, pageReply, savedChats } from './declare-routes.js';
+export { LRUCache } from 'lru-cache';
+export { isSentinel } from '../wire/framing.js';
+export { aside, shownAnswer, typedFields } from './page.js';
+export { contentIn, isString, strings, stringsIn } from './schemaless.js';
+export { multipartUpload, rawUpload } from './upload.js';

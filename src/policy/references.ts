@@ -39,6 +39,10 @@ export function checkReferences(settings: PolicySettings, adapterIds?: readonly 
   }
 
   if (adapterIds === undefined) return;
+  for (const [index, { id }] of adapters.entries()) {
+    if (!adapterIds.includes(id)) continue;
+    throw new PolicyFault(['adapters', index, 'id'], `the id "${id}" is a built-in adapter's`);
+  }
   const checkAdapters = checker('adapter', [...adapterIds, ...adapters.map(({ id }) => id)]);
   for (const [index, hook] of hooks.entries()) {
     checkAdapters(['hooks', index, 'adapters'], hook.adapters);

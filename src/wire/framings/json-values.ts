@@ -52,17 +52,25 @@ export const jsonValues: Framing = {
   read,
 };
 
+/** A frame for each element that stands `depth` arrays deep. */
+function elements(id: string, depth: number): Framing {
+  return {
+    id,
+    opens: (byte) => byte === 0x5b,
+    scanner() {
+      let opened = 0;
+      return separated((byte) => {
+        const opening = byte === 0x5b && opened < depth;
+        if (opening) opened++;
+        return opening || isSpace(byte) || byte === 0x2c || byte === 0x5d;
+      })();
+    },
+    read,
+  };
+}
+
 /** One JSON array that arrives piecemeal, with a frame for each element. */
-export const jsonArray: Framing = {
-  id: 'json-array',
-  opens: (byte) => byte === 0x5b,
-  scanner() {
-    let opened = false;
-    return separated((byte) => {
-      const opening = byte === 0x5b && !opened;
-      opened ||= opening;
-      return opening || isSpace(byte) || byte === 0x2c || byte === 0x5d;
-    })();
-  },
-  read,
-};
+export const jsonArray = elements('json-array', 1);
+
+/** The same inside another array, which is how Google streams `application/json+protobuf`. */
+export const nestedJsonArray = elements('nested-json-array', 2);
