@@ -1,0 +1,169 @@
+import {
+  endsChannel,
+  mergeFacts,
+  type Answer,
+  type AnswerFacts,
+  type Channel,
+} from '../../normalize/answer.js';
+import { keyOf, unclaimedLeaves } from '../../payload/claims.js';
+import { listOf, type Attachment, type Nodes } from '../../payload/passage.js';
+import { openJsonTree } from '../../wire/containers/json.js';
+import type { WireNode } from '../../wire/node.js';
+import type { HeldFrame } from './held.js';
+import { JsonText } from './json-text.js';
+import { Strand, type StrandOptions } from './strand.js';
+
+/** Past these, the oldest channel is ended and a long text begins anew, so that an endless stream costs no more. */
+const MOST_CHANNELS = 256;
+const LONGEST_STRAND = 4 * 1024 * 1024;
+
+export interface Truncation {
+  frame: HeldFrame;
+  length: WireNode;
+  strand: Strand;
+  /** The strand that goes on from the cut. */
+  rest: Strand;
+}
+
+/** Turns what a format says of each frame into strands, and lists those that have changed. */
+export class Channels implements Answer {
+  readonly facts: AnswerFacts = {};
+  /** The frame that is being read, and the nodes of it that have a label. */
+  frame: HeldFrame | undefined;
+  labelled: WireNode[] = [];
+  readonly changed = new Set<Strand>();
+  readonly truncations: Truncation[] = [];
+  private readonly open = new Map<string, Strand | JsonText>();
+  private readonly addresses = new Map<string, string>();
+  private readonly blocks = new Map<string, { index: number; count: number }>();
+
+  get idle(): boolean {
+    return this.open.size === 0;
+  }
+
+  append(channel: Channel, node: WireNode | undefined): void {
+    if (!node?.isText || !this.frame) return;
+    this.labelled.push(node);
+    const { text } = node;
+    if (text === '') return;
+    let target = this.open.get(channel.id);
+    if (
+      target instanceof Strand &&
+      target.length > LONGEST_STRAND &&
+      target.decided === target.length
+    ) {
+      this.close(channel.id, 'ended');
+      target = undefined;
+    }
+    target ??= this.begin(channel);
+    if (target instanceof JsonText) return target.add(this.frame, node);
+    target.add(text, { frame: this.frame, node, from: 0, to: text.length });
+    this.changed.add(target);
+  }
+
+  snapshot(channel: Channel, node: WireNode | undefined): void {
+    if (!node || node.kind === 'literal') return;
+    const old = this.open.get(channel.id);
+    const goesOn =
+      old instanceof Strand && node.text.length > old.length && node.text.startsWith(old.text);
+    this.close(channel.id, goesOn ? 'continued' : 'replaced');
+    const tree = channel.type === 'tool_result' ? (openJsonTree(node) ?? node) : node;
+    if (tree.isText) return this.append(channel, node);
+    this.labelled.push(node);
+    let count = 0;
+    const address = (): string => `${this.addressOf(channel)}.${count++}`;
+    unclaimedLeaves(tree, this, {
+      leaf: (leaf) => this.single(leaf, { channel, address: address(), key: keyOf(leaf) }),
+      member: ({ name, parent }) => {
+        if (name && parent !== tree.parent) this.single(name, { channel, address: address() });
+      },
+    });
+  }
+
+  whole(channel: Channel, node: WireNode | undefined): void {
+    this.snapshot(channel, node);
+    if (node) this.close(channel.id, 'ended');
+  }
+
+  truncate(channel: Channel, length: WireNode | undefined): void {
+    const strand = this.open.get(channel.id);
+    if (length?.kind !== 'number' || !(strand instanceof Strand) || !this.frame) return;
+    this.labelled.push(length);
+    const rest = strand.truncated(Math.max(Number(length.text), 0));
+    this.close(channel.id, 'replaced');
+    this.open.set(channel.id, rest);
+    this.truncations.push({ frame: this.frame, length, strand, rest });
+  }
+
+  end(id?: string): void {
+    for (const open of this.open.keys()) if (endsChannel(id, open)) this.close(open, 'ended');
+  }
+
+  opaque(nodes: Nodes): void {
+    for (const node of listOf(nodes)) this.labelled.push(node);
+  }
+
+  attach({ node }: Attachment): void {
+    this.labelled.push(node);
+  }
+
+  describe(facts: AnswerFacts): void {
+    mergeFacts(this.facts, facts);
+  }
+
+  /** A text that stands whole in one leaf of the current frame. */
+  single(node: WireNode, options: StrandOptions): void {
+    if (!this.frame) return;
+    const strand = new Strand({ ...options, rigid: node.isText ? options.rigid : 'number' });
+    strand.add(node.text, { frame: this.frame, node, from: 0, to: node.text.length });
+    strand.state = 'ended';
+    this.changed.add(strand);
+  }
+
+  private begin(channel: Channel): Strand | JsonText {
+    const [oldest] = this.open.keys();
+    if (oldest !== undefined && this.open.size >= MOST_CHANNELS) this.close(oldest, 'ended');
+    const address = this.addressOf(channel);
+    let count = 0;
+    const target =
+      channel.type === 'tool_use' && !channel.plain
+        ? new JsonText({
+            begin: (options) =>
+              new Strand({ ...options, channel, address: `${address}.${count++}` }),
+            touch: (strand) => this.changed.add(strand),
+          })
+        : new Strand({ channel, address });
+    this.open.set(channel.id, target);
+    return target;
+  }
+
+  private close(id: string, state: Strand['state']): void {
+    const target = this.open.get(id);
+    this.open.delete(id);
+    if (target instanceof JsonText) target.end(state);
+    else if (target) {
+      target.state = state;
+      this.changed.add(target);
+    }
+  }
+
+  /** Messages and blocks are numbered as they begin, as they are when the whole answer is folded. */
+  private addressOf({ id, type, hidden, role = 'assistant', message = '' }: Channel): string {
+    let address = this.addresses.get(id);
+    if (address !== undefined) return address;
+    if (this.addresses.size > 16 * MOST_CHANNELS) {
+      this.addresses.clear();
+      this.blocks.clear();
+    }
+    const group = this.blocks.get(`${role}:${message}`) ?? { index: this.blocks.size, count: 0 };
+    if (hidden) address = `content.${this.addresses.size}`;
+    else {
+      this.blocks.set(`${role}:${message}`, group);
+      address = `messages.${group.index}.content.${group.count++}`;
+      if (type === 'tool_use') address += '.toolUse.input';
+      if (type === 'tool_result') address += '.toolResult';
+    }
+    this.addresses.set(id, address);
+    return address;
+  }
+}

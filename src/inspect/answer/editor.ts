@@ -1,0 +1,219 @@
+import type { AnswerFacts } from '../../normalize/answer.js';
+import type { AnswerFormat, Format, FrameReader, Meta } from '../../normalize/format.js';
+import { Sweep } from '../../normalize/residue.js';
+import { mirrored, movedOffset } from '../../payload/passage-edits.js';
+import { Reading } from '../../payload/reading.js';
+import { WireMessage } from '../../payload/wire-message.js';
+import { findTokens } from '../../vault/token.js';
+import { Budget, tooLarge, type Limits } from '../../wire/budget.js';
+import { isSentinel, type Frame } from '../../wire/framing.js';
+import { WireNode } from '../../wire/node.js';
+import type { Findings, Hit } from '../hits.js';
+import { askJudges, type Stop } from '../judging.js';
+import { enforces } from '../rules.js';
+import { Channels } from './channels.js';
+import { HeldFrame } from './held.js';
+import { segmentOf, Settler, type SettlerContext } from './settler.js';
+import { RESIDUE, type Strand } from './strand.js';
+
+/** What one frame may cost, and how many bytes may wait for an undecided tail or for a webhook. */
+export const FRAME_LIMITS: Limits = { bytes: 64 * 1024 * 1024, depth: 512, nodes: 500_000 };
+
+/** A judge that only watches is asked early, and not handed an endless stream at its end. */
+const MOST_UNJUDGED = 4096;
+
+export interface EditorContext extends SettlerContext {
+  /** The formats that the answer may be in. The first that knows a frame is kept. */
+  formats: readonly Format[];
+  /** The route says that the answer is of the first format, so even a frame that it does not know is scanned. */
+  claimed: boolean;
+  message: Meta;
+  /** It carries many answers, or waits for the client, so judges cannot wait for its end. */
+  endless: boolean;
+}
+
+/**
+ * Restores tokens and runs response hooks on the frames of one answer, for every format. Frames queue
+ * only while a tail of their text is undecided, and leave in order.
+ */
+export class AnswerEditor {
+  /** The format that the answer turned out to have. */
+  format: Format | undefined;
+  edited = false;
+  /** The values that judges had removed, for masking a stored copy. */
+  readonly judgedValues: string[] = [];
+  private readonly channels = new Channels();
+  private readonly settler: Settler;
+  private readers: { format: Format; read: FrameReader }[];
+  private queue: HeldFrame[] = [];
+  private queued = 0;
+  /** The strands that judges have yet to see. */
+  private readonly unjudged = new Set<Strand>();
+  private readonly buffering: boolean;
+  private readonly unknownTokens = new Set<string>();
+  private bytes = 0;
+
+  constructor(private readonly context: EditorContext) {
+    this.settler = new Settler(context);
+    this.buffering = context.hooks.judges.some(({ hook }) => enforces(hook));
+    this.readers = context.formats.flatMap((format) =>
+      format.answer
+        ? { format, read: lazyReader(format.answer, this.channels, context.message) }
+        : [],
+    );
+  }
+
+  get facts(): AnswerFacts {
+    return this.channels.facts;
+  }
+
+  get findings(): Findings {
+    return this.context.findings;
+  }
+
+  get redacted(): boolean {
+    return this.settler.redacted;
+  }
+
+  /** Why the answer must not go on. Nothing is released after that. */
+  get stop(): Stop | undefined {
+    return this.settler.stop;
+  }
+
+  /** Reads one frame or WebSocket message. It throws an UnreadableError, with the frame queued as it is. */
+  read(bytes: Buffer, open: (node: WireNode) => Frame[]): void {
+    const held = new HeldFrame(WireNode.of(bytes, new Budget(FRAME_LIMITS)));
+    this.queue.push(held);
+    this.queued += bytes.length;
+    this.bytes += bytes.length;
+    if (this.queued > FRAME_LIMITS.bytes) throw tooLarge(FRAME_LIMITS.bytes);
+    this.channels.frame = held;
+    for (const frame of open(held.node)) if (!isSentinel(frame)) this.readFrame(frame);
+  }
+
+  /** Decides what the frames so far allow, and returns those that may leave. `last` ends every channel. */
+  async release(last = false): Promise<Buffer[]> {
+    const { channels, context, unjudged } = this;
+    if (last) channels.end();
+    if (context.restoring && this.meetsNewToken()) await context.scope.sync();
+    for (const strand of context.hooks.judges.length > 0 ? channels.changed : [])
+      unjudged.add(strand);
+    const due = last || this.judgesAreDue();
+    if (this.buffering && !due && unjudged.size > 0) return [];
+    const judged = due && unjudged.size > 0 ? await this.judge() : undefined;
+    this.settle(judged);
+    // The client may send this text back at once, and to another node.
+    const saving = context.scope.save();
+    if (saving) await saving;
+    return this.stop ? [] : this.dequeue();
+  }
+
+  private readFrame(frame: Frame): void {
+    const { channels, context } = this;
+    channels.labelled = [...(frame.framing ?? [])];
+    const reader = this.readers.find(({ read }) => Number(read(frame) ?? 0) > 0);
+    if (reader && !this.format) {
+      this.format = reader.format;
+      this.readers = [reader];
+    }
+    const format = this.format ?? (context.claimed ? context.formats[0] : undefined);
+    const shown = context.restoring && format?.answer?.page === true && context.scope.hasValues;
+    if (format && (shown || context.hooks.detectors.length > 0))
+      this.readResidue(frame.data, shown);
+  }
+
+  private readResidue(data: WireNode, shown: boolean): void {
+    const { channels } = this;
+    const reading = new Reading(new WireMessage(Buffer.alloc(0), '', {}, data.layer.budget));
+    reading.opaque(channels.labelled);
+    new Sweep(reading).tree(data);
+    const precise = channels.labelled.length > 0;
+    for (const { node, address, key, fixedLength } of reading.passages) {
+      const rigid = fixedLength && 'length';
+      channels.single(node, { channel: RESIDUE, address, key, precise, rigid, inert: !shown });
+    }
+  }
+
+  /** A token that this thread does not know may have been made by another since the answer began. */
+  private meetsNewToken(): boolean {
+    const { unknownTokens } = this;
+    const before = unknownTokens.size;
+    for (const { window } of this.channels.changed) {
+      for (const { id } of findTokens(window))
+        if (!this.context.scope.value(id)) unknownTokens.add(id);
+    }
+    const met = unknownTokens.size > before;
+    if (unknownTokens.size > 1024) unknownTokens.clear();
+    return met;
+  }
+
+  private judgesAreDue(): boolean {
+    if (!this.buffering && this.unjudged.size > MOST_UNJUDGED) return true;
+    if (!this.context.endless || this.unjudged.size === 0) return false;
+    const ended = ({ state, options }: Strand): boolean =>
+      state === 'ended' && options.channel !== RESIDUE;
+    return this.channels.idle || [...this.channels.changed].some(ended);
+  }
+
+  /** Judges see the last form of each text. What they remove goes from its earlier forms too. */
+  private async judge(): Promise<Map<Strand, Hit[]>> {
+    const { context } = this;
+    const strands = [...this.unjudged];
+    this.unjudged.clear();
+    const segments = new Map(strands.map((strand) => [strand.options.address, segmentOf(strand)]));
+    const meta = {
+      ...context.meta,
+      model: this.facts.model ?? context.meta.model,
+      bytes: this.bytes,
+    };
+    const { hits, stop } = await askJudges(context.hooks.judges, [...segments.values()], {
+      ...context,
+      meta,
+    });
+    this.settler.stop ??= stop;
+    const byStrand = new Map<Strand, Hit[]>();
+    for (const [segment, hit] of hits) {
+      this.judgedValues.push(segment.text.slice(hit.start, hit.end));
+      for (const strand of strands) {
+        const shared = mirrored([hit], segment.text, strand);
+        const same = strand.options.address === segment.address || strand.text === segment.text;
+        if (same) byStrand.set(strand, [...(byStrand.get(strand) ?? []), ...shared]);
+      }
+    }
+    return byStrand;
+  }
+
+  private settle(judged: Map<Strand, Hit[]> | undefined): void {
+    const { changed, truncations } = this.channels;
+    for (const strand of judged?.keys() ?? []) changed.add(strand);
+    for (const { frame, length, strand, rest } of truncations.splice(0)) {
+      this.settler.settle(strand, judged?.get(strand));
+      changed.delete(strand);
+      const cut = Number(length.text);
+      rest.edits.unshift(...strand.edits.filter(({ end }) => end <= cut));
+      const moved = movedOffset(cut, strand.edits);
+      if (moved !== cut)
+        frame.edit(length, { start: 0, end: length.text.length, text: String(moved) });
+    }
+    for (const strand of changed) this.settler.settle(strand, judged?.get(strand));
+    changed.clear();
+  }
+
+  private dequeue(): Buffer[] {
+    const waiting = this.queue.findIndex((frame) => frame.waiting > 0);
+    const leaving = waiting < 0 ? this.queue : this.queue.slice(0, waiting);
+    const bytes = leaving.map((frame) => frame.bytes());
+    if (waiting !== 0) this.queue = this.queue.slice(leaving.length);
+    for (const frame of leaving) {
+      this.queued -= frame.node.bytes.length;
+      this.edited ||= frame.edited;
+    }
+    return bytes;
+  }
+}
+
+/** Most answers are in the first format that is tried, so the others' readers are never made. */
+function lazyReader(format: AnswerFormat, channels: Channels, meta: Meta): FrameReader {
+  let read: FrameReader | undefined;
+  return (frame) => (read ??= format.reader(channels, meta))(frame);
+}

@@ -1,0 +1,59 @@
+import type { Format, Meta } from '../../normalize/format.js';
+import type { Destination, Registry } from '../../normalize/registry.js';
+import { mediaType } from '../../wire/headers.js';
+import { Findings } from '../hits.js';
+import { hookMeta, type Inspector } from '../inspector.js';
+import { AnswerEditor } from './editor.js';
+import { AnswerStream } from './stream.js';
+
+/** Pages, scripts and media stream through untouched, whatever route they come on. */
+const NOT_AN_ANSWER =
+  /^(?:text\/(?:html|css|javascript)|application\/(?:javascript|pdf|zip|wasm)|(?:image|audio|video|font)\/)/;
+
+export interface AnswerOptions {
+  meta: Meta;
+  destination: Destination;
+  /** The format that claimed the request. */
+  format: Format | undefined;
+  user: string;
+  groups: readonly string[];
+  model?: string;
+  maxFindings: number;
+  /** More requests may be sent while it is open, so tokens can appear that do not exist yet. */
+  twoWay: boolean;
+}
+
+function formatsFor(registry: Registry, { meta, destination, format }: AnswerOptions): Format[] {
+  const own = format ?? destination.route?.format;
+  const isCodec = registry.codecs.some((codec) => codec.format === own);
+  if (own && !isCodec) return [own];
+  // A request that only its shape identified may be answered in a neighbouring dialect.
+  const sniffed = registry.codecs.flatMap((codec) => (codec.sniff ? codec.format : []));
+  const keyed = registry.keyed(meta, destination.adapter);
+  const likely = own !== undefined || meta.method === 'POST' || keyed.length > 0;
+  return likely ? [...new Set([...(own ? [own] : []), ...keyed, ...sniffed])] : [];
+}
+
+/** Begins to follow an answer. It is undefined for one that no codec or adapter could claim. */
+export function openAnswer(inspector: Inspector, options: AnswerOptions): AnswerStream | undefined {
+  const { rules, scanner, policy, registry } = inspector;
+  const { meta: message, destination } = options;
+  const formats = formatsFor(registry, options).filter(({ answer }) => answer);
+  if (formats.length === 0 || NOT_AN_ANSWER.test(mediaType(message.headers))) return undefined;
+  const meta = hookMeta(message, destination, { ...options, bytes: 0 });
+  const hooks = rules.active(meta);
+  const requestHooks = rules.active(meta, 'request');
+  const scope = inspector.scope(options.user, destination);
+  const later = options.twoWay || formats[0]?.answer?.detached === true;
+  const tokenizes = policy.hooks.some(
+    ({ action, mode }) => action === 'tokenize' && mode === 'enforce',
+  );
+  const restoring = (scope.hasValues && requestHooks.enforcing) || (later && tokenizes);
+  const claimed = formats[0] === (options.format ?? destination.route?.format);
+  const findings = new Findings('response', options.maxFindings);
+  const context = { rules, scanner, scope, meta, hooks, requestHooks, findings, restoring };
+  const editor = new AnswerEditor({ ...context, formats, claimed, message, endless: later });
+  const strict = hooks.enforcing && policy.unreadable === 'block';
+  const edits = restoring || hooks.enforcing || options.twoWay;
+  return new AnswerStream(editor, message, { formats, claimed, edits, strict });
+}

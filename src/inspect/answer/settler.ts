@@ -1,0 +1,188 @@
+import { merged, type Mark, type Writing } from '../../payload/marks.js';
+import type { Segment } from '../../payload/payload.js';
+import { formatToken } from '../../vault/token.js';
+import type { TextEdit } from '../../wire/patch.js';
+import { applyTextEdits } from '../../wire/patch.js';
+import { actionOf, type Hit } from '../hits.js';
+import type { Stop } from '../judging.js';
+import { fixedWriting, maskWriting, RANK } from '../masking.js';
+import type { ReviewContext } from '../review.js';
+import { enforces, type ActiveHooks, type DetectorHook } from '../rules.js';
+import { findRestores, isToolCall, type Restore } from './restoring.js';
+import { RESIDUE, type Strand } from './strand.js';
+
+/** A longer undecided tail is looked at again only once it has grown by a quarter. */
+const LONG_TAIL = 4096;
+/** Snapshots and closing events repeat their findings. This many are remembered, to list each once. */
+const MOST_REMEMBERED = 4096;
+
+export interface SettlerContext extends ReviewContext {
+  /** The hooks that will scan this text when it comes back in a request. */
+  requestHooks: ActiveHooks;
+  restoring: boolean;
+}
+
+export function segmentOf(strand: Strand): Segment & { precise: boolean } {
+  const { address, key, channel, precise = false } = strand.options;
+  const policy = channel.signed ? 'signed' : precise ? 'residue' : 'content';
+  return { address, text: strand.text, policy, role: channel.role ?? 'assistant', key, precise };
+}
+
+/** Decides as much of a strand as can be decided: what hooks remove, and which tokens are restored. */
+export class Settler {
+  stop: Stop | undefined;
+  /** A hook has changed the answer. */
+  redacted = false;
+  private readonly enforcing: DetectorHook[];
+  private readonly watching: DetectorHook[];
+  private readonly listed = new Set<string>();
+
+  constructor(private readonly context: SettlerContext) {
+    this.enforcing = context.hooks.detectors.filter(({ hook }) => enforces(hook));
+    this.watching = context.hooks.detectors.filter(({ hook }) => !enforces(hook));
+  }
+
+  settle(strand: Strand, judged: readonly Hit[] = []): void {
+    const tail = strand.length - strand.decided;
+    const grown = strand.length - strand.looked;
+    if (strand.state === 'open' && tail > LONG_TAIL && grown < tail / 4) return;
+    strand.looked = strand.length;
+    if (strand.options.channel.signed) strand.decide(strand.length);
+    else this.edit(strand, judged);
+    if (strand.state === 'ended') this.finish(strand, judged);
+  }
+
+  private edit(strand: Strand, judged: readonly Hit[]): void {
+    const { scope, rules, restoring } = this.context;
+    const { rigid, inert } = strand.options;
+    const found =
+      restoring && !rigid && !inert ? findRestores(strand, scope, rules.policy) : undefined;
+    const hits = [
+      ...this.windowHits(strand),
+      ...judged.filter(({ hook }) => enforces(hook)),
+    ].filter(({ end }) => end > strand.decided);
+    let undecided = Math.min(found?.undecided ?? strand.length, this.undecided(strand));
+    // Nothing is cut in two: what reaches into the undecided tail waits with it.
+    const ranges = [...hits, ...(found?.restores ?? [])].sort((a, b) => b.end - a.end);
+    for (const { start, end } of ranges)
+      if (end > undecided) undecided = Math.min(undecided, start);
+    undecided = Math.max(undecided, strand.decided);
+
+    const marks: Mark[] = [];
+    for (const hit of hits.filter(({ end }) => end <= undecided)) {
+      const writing = this.take(strand, hit);
+      if (writing)
+        marks.push({ start: Math.max(hit.start, strand.decided), end: hit.end, writing });
+    }
+    for (const restore of found?.restores ?? []) {
+      if (restore.end <= undecided) marks.push(this.restore(strand, restore));
+    }
+    for (const { start, end, writing } of merged(marks)) {
+      const value = strand.window.slice(start - strand.windowAt, end - strand.windowAt);
+      const text = rigid ? '*'.repeat(Buffer.byteLength(value)) : (writing.texts(value)[0] ?? '');
+      strand.write({ start, end, text });
+    }
+    // The snapshot that goes on from this one brings its tail again, with what decides it.
+    if (strand.state === 'continued' && undecided < strand.length) {
+      strand.write({ start: undecided, end: strand.length, text: '' });
+    }
+    strand.decide(undecided);
+  }
+
+  private windowHits(strand: Strand): Hit[] {
+    if (this.enforcing.length === 0) return [];
+    const { window, windowAt, options } = strand;
+    const { key, precise = false, channel } = options;
+    const scannable = { text: window, key, precise, role: channel.role ?? 'assistant' };
+    return this.context.scanner
+      .hits(this.enforcing, scannable, false)
+      .map((hit) => ({ ...hit, start: hit.start + windowAt, end: hit.end + windowAt }));
+  }
+
+  private undecided({ state, window, windowAt, length, options }: Strand): number {
+    if (this.enforcing.length === 0 || state === 'ended' || state === 'replaced') return length;
+    // Under a key such as `password` the value is all of the string, so it is known only at its end.
+    if (options.key !== undefined && length < LONG_TAIL && !window.includes('\n')) return 0;
+    return windowAt + Math.min(...this.enforcing.map(({ detector }) => detector.undecided(window)));
+  }
+
+  /** Lists an enforcing hit, and returns what is written over it, unless it stops the answer. */
+  private take(strand: Strand, hit: Hit): Writing | undefined {
+    const { hook, rule } = hit;
+    const action = actionOf(hit);
+    this.list(strand, hit);
+    if (action === 'block' || strand.options.rigid === 'number') {
+      const what = rule === hook.id ? 'a match' : `a value (${rule})`;
+      this.stop ??= { hook, rule, reason: `hook "${hook.id}" found ${what} in the answer` };
+      return undefined;
+    }
+    this.redacted = true;
+    if (action !== 'tokenize') return maskWriting(hit);
+    // This token is not put in the vault: the value is being kept from the client.
+    const texts = (value: string): string[] => [formatToken(rule, this.context.scope.idOf(value))];
+    return { rank: RANK.tokenize, removes: true, texts };
+  }
+
+  private restore(strand: Strand, { start, end, known }: Restore): Mark {
+    const { rules, findings } = this.context;
+    const fingerprint = isToolCall(strand) ? rules.fingerprint(known.value) : undefined;
+    if (fingerprint !== undefined && this.isNew(`${strand.options.channel.id} ${fingerprint}`)) {
+      const place = { address: strand.options.address, start, end, fingerprint };
+      findings.add(
+        { id: known.hook, mode: 'enforce' },
+        { rule: known.rule, action: 'restore', ...place },
+      );
+    }
+    return { start, end, writing: fixedWriting(known.value, RANK.inject, false) };
+  }
+
+  /** Hooks that change nothing need not hold a frame, so they see the text when it is whole. */
+  private finish(strand: Strand, judged: readonly Hit[]): void {
+    const { scanner, hooks } = this.context;
+    const { signed, role = 'assistant' } = strand.options.channel;
+    const segment = segmentOf(strand);
+    const hits = scanner.hits(signed ? hooks.detectors : this.watching, segment);
+    for (const hit of [...hits, ...judged.filter(({ hook }) => signed || !enforces(hook))]) {
+      this.list(strand, hit, signed ? 'audit' : undefined);
+    }
+    if (!signed && role === 'assistant' && strand.options.channel !== RESIDUE)
+      this.remember(strand);
+  }
+
+  /** Files the text as the vendor's, if a request that holds it would otherwise differ from what it wrote. */
+  private remember(strand: Strand): void {
+    const { scanner, scope, requestHooks } = this.context;
+    const segment = segmentOf(strand);
+    if (!requestHooks.enforcing && strand.edits.length === 0) return;
+    const wouldChange =
+      strand.edits.length > 0 ||
+      requestHooks.judges.some(({ hook }) => hook.type === 'webhook') ||
+      scope.findValues(segment.text).length > 0 ||
+      scanner.hits(requestHooks.detectors, segment).length > 0;
+    if (!wouldChange || segment.text === '') return;
+    let moved = 0;
+    const edits = strand.edits.map(({ start, end, text, was }): TextEdit => {
+      const at = start + moved;
+      moved += text.length - (end - start);
+      return { start: at, end: at + text.length, text: was };
+    });
+    const seen = applyTextEdits(segment.text, strand.edits);
+    scope.keepText(seen, { kind: 'written', length: seen.length, edits });
+  }
+
+  private list(strand: Strand, hit: Hit, action?: 'audit'): void {
+    const { address, channel } = strand.options;
+    // A copy repeats a text under another address, so it is known by the value and its place.
+    const seen = `${hit.hook.id} ${hit.start} ${hit.fingerprint}`;
+    const isNew = this.isNew(`${seen} ${channel.hidden ? '' : channel.id}`);
+    if (!channel.hidden) this.isNew(`${seen} `);
+    if (isNew) this.context.findings.hit(hit, address, action);
+  }
+
+  private isNew(key: string): boolean {
+    if (this.listed.has(key)) return false;
+    if (this.listed.size >= MOST_REMEMBERED) this.listed.clear();
+    this.listed.add(key);
+    return true;
+  }
+}

@@ -1,0 +1,128 @@
+import type { Channel } from '../../normalize/answer.js';
+import { addressLead } from '../../vault/addresses.js';
+import { escapeJson } from '../../wire/containers/json.js';
+import type { WireNode } from '../../wire/node.js';
+import type { TextEdit } from '../../wire/patch.js';
+import type { HeldFrame } from './held.js';
+
+/** How much decided text is kept in sight, as context for what follows it. */
+const CONTEXT = 256;
+
+/** The channel of the leaves that no format labelled. */
+export const RESIDUE: Channel = { id: 'residue', hidden: true };
+
+/** Where a stretch of a strand's text stands in a frame. */
+export interface Source {
+  frame: HeldFrame;
+  node: WireNode;
+  from: number;
+  to: number;
+  /** It is an escape, or a part of one: a single character, whatever its length. */
+  atomic?: boolean;
+}
+
+interface Piece extends Source {
+  at: number;
+  end: number;
+}
+
+export interface StrandOptions {
+  channel: Channel;
+  address: string;
+  key?: string;
+  /** It is residue, which only the high-precision rules scan. */
+  precise?: boolean;
+  /** No token is restored in it, since nothing says what the client does with it. */
+  inert?: boolean;
+  /** It stands inside JSON text, so what is written into it is escaped. */
+  escaped?: boolean;
+  /** Nothing of another length or kind can be written into it. */
+  rigid?: 'number' | 'length';
+}
+
+/** One text of an answer, as it arrives in pieces: a channel, or one string of a tool's arguments. */
+export class Strand {
+  /** `replaced` means that a snapshot has taken its place, and `continued` that the snapshot goes on from it. */
+  state: 'open' | 'ended' | 'replaced' | 'continued' = 'open';
+  length = 0;
+  /** All before this offset has been edited and released. */
+  decided = 0;
+  /** How long it was when it was last looked at. */
+  looked = 0;
+  /** The edits that were made, in order, each with the text that it replaced. */
+  readonly edits: (TextEdit & { was: string })[] = [];
+  /** The undecided text behind some context, and the offset at which that begins. */
+  window = '';
+  windowAt = 0;
+  /** The start of a web address that began before the window. */
+  lead = '';
+  private parts: string[] = [];
+  private pieces: Piece[] = [];
+  private next = 0;
+
+  constructor(readonly options: StrandOptions) {}
+
+  get text(): string {
+    if (this.parts.length > 1) this.parts = [this.parts.join('')];
+    return this.parts[0] ?? '';
+  }
+
+  /** An escape that is cut by the end of a frame comes with no text until its last part. */
+  add(text: string, source: Source): void {
+    const end = this.length + (source.atomic ? 1 : text.length);
+    if (end === this.length) return;
+    source.frame.waiting++;
+    this.pieces.push({ ...source, at: this.length, end });
+    this.parts.push(text);
+    this.window += text;
+    this.length += text.length;
+  }
+
+  /** Writes an edit into the first piece that it touches, and takes the rest of it out of the others. */
+  write(edit: TextEdit): void {
+    const { start, end } = edit;
+    this.edits.push({
+      ...edit,
+      was: this.window.slice(start - this.windowAt, end - this.windowAt),
+    });
+    let text = this.options.escaped ? escapeJson(edit.text) : edit.text;
+    this.release(start);
+    for (let index = this.next; index < this.pieces.length; index++) {
+      const piece = this.pieces[index];
+      if (!piece || piece.at >= end) break;
+      const from = piece.atomic ? piece.from : piece.from + Math.max(start - piece.at, 0);
+      const to = piece.atomic ? piece.to : Math.min(piece.from + end - piece.at, piece.to);
+      piece.frame.edit(piece.node, { start: from, end: to, text });
+      text = '';
+    }
+  }
+
+  /** Lets go of the frames whose text lies before an offset. */
+  decide(offset: number): void {
+    this.release(this.state === 'open' ? offset : Infinity);
+    this.pieces = this.pieces.slice(this.next);
+    this.next = 0;
+    this.decided = offset;
+    const cut = offset - CONTEXT - this.windowAt;
+    if (cut < CONTEXT || this.state !== 'open') return;
+    this.lead = addressLead(this.lead + this.window.slice(0, cut));
+    this.window = this.window.slice(cut);
+    this.windowAt += cut;
+  }
+
+  /** The strand that goes on from the first `length` units of this one. Its edits are handed on later. */
+  truncated(length: number): Strand {
+    const rest = new Strand(this.options);
+    rest.window = this.text.slice(0, length);
+    rest.parts = [rest.window];
+    rest.length = rest.decided = rest.looked = rest.window.length;
+    return rest;
+  }
+
+  private release(offset: number): void {
+    for (let piece = this.pieces[this.next]; piece && piece.end <= offset;) {
+      piece.frame.waiting--;
+      piece = this.pieces[++this.next];
+    }
+  }
+}

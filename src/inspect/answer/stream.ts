@@ -1,0 +1,132 @@
+import type { Format, Meta, Refusal } from '../../normalize/format.js';
+import { UnreadableError } from '../../wire/errors.js';
+import {
+  cutError,
+  Framer,
+  framesOf,
+  isSpace,
+  pickFraming,
+  type Framing,
+} from '../../wire/framing.js';
+import { FRAME_LIMITS, type AnswerEditor } from './editor.js';
+
+/** Feeds an editor from a stream of bytes, or from the messages of a WebSocket, and gives what may be sent. */
+export class AnswerStream {
+  /** Why some of the answer could not be read. */
+  unreadable: string | undefined;
+  private framing: Framing | undefined;
+  private framer: Framer | undefined;
+  /** The answer is in no format that we know, or can no longer be followed, so it passes as it is. */
+  private passing = false;
+  private frames = 0;
+
+  constructor(
+    readonly editor: AnswerEditor,
+    private readonly meta: Meta,
+    private readonly options: {
+      formats: readonly Format[];
+      claimed: boolean;
+      /** It may change bytes. Otherwise the original chunks are sent, and it only looks on. */
+      edits: boolean;
+      /** An answer that cannot be read is stopped. */
+      strict: boolean;
+    },
+  ) {}
+
+  get edits(): boolean {
+    return this.options.edits;
+  }
+
+  /** Whether there is nothing more to learn from it. */
+  get done(): boolean {
+    return this.passing;
+  }
+
+  /** Why the answer must not go on. */
+  get stopped(): string | undefined {
+    const unreadable = this.options.strict ? this.unreadable : undefined;
+    return this.editor.stop?.reason ?? (unreadable && `the answer is unreadable: ${unreadable}`);
+  }
+
+  async push(chunk: Buffer): Promise<Buffer[]> {
+    if (this.passing) return [chunk];
+    const framer = this.framer ?? this.choose(chunk);
+    if (!framer) return [chunk];
+    for (const frame of framer.push(chunk)) this.read(frame);
+    const lost = !this.attempt(() => framer.checkSize());
+    const foreign = !this.options.claimed && !this.editor.format && this.frames > 0;
+    if (!lost && !foreign) return this.release(false);
+    this.passing = true;
+    const released = await this.release(true);
+    return this.stopped ? [] : [...released, framer.end()];
+  }
+
+  async end(): Promise<Buffer[]> {
+    if (this.passing) return [];
+    const rest = this.framer?.end();
+    if (rest?.length) this.read(rest, true);
+    return this.release(true);
+  }
+
+  /** One message of a WebSocket. Each message that is returned is one that was given, in order. */
+  message(bytes: Buffer): Promise<Buffer[]> {
+    const framing = pickFraming(this.framings(), bytes);
+    this.framing = framing ?? this.framing;
+    this.attempt(() =>
+      this.editor.read(bytes, (node) =>
+        framing ? framesOf(node, framing, this.meta.headers) : [],
+      ),
+    );
+    return this.release(false);
+  }
+
+  /** The service's own error event, to end the stream with. */
+  abort(refusal: Refusal): Buffer | undefined {
+    const format = this.editor.format ?? this.options.formats[0];
+    const framing = this.framing ?? this.framings()[0];
+    return framing && format?.answer?.abort?.(refusal, framing, this.meta);
+  }
+
+  private framings(): Framing[] {
+    return this.options.formats.flatMap(({ answer }) => answer?.framings(this.meta) ?? []);
+  }
+
+  private choose(chunk: Buffer): Framer | undefined {
+    this.framing = pickFraming(this.framings(), chunk);
+    if (this.framing) this.framer = new Framer(this.framing, FRAME_LIMITS.bytes);
+    else if (!chunk.every(isSpace)) {
+      this.passing = true;
+      if (this.options.claimed)
+        this.unreadable = 'it is not framed as this service frames its answers';
+    }
+    return this.framer;
+  }
+
+  private read(bytes: Buffer, remainder = false): void {
+    const { framing } = this;
+    this.attempt(() =>
+      this.editor.read(bytes, (node) => {
+        if (remainder && framing?.unit !== undefined) throw cutError(framing);
+        const frame = framing?.read(node, this.meta.headers);
+        if (frame) this.frames++;
+        return frame ? [frame] : [];
+      }),
+    );
+  }
+
+  private attempt(step: () => void): boolean {
+    try {
+      step();
+      return true;
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      this.unreadable ??= error.message;
+      return false;
+    }
+  }
+
+  private async release(last: boolean): Promise<Buffer[]> {
+    const released = await this.editor.release(last);
+    return this.stopped ? [] : released;
+  }
+}

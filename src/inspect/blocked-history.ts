@@ -1,0 +1,134 @@
+import { addMark, type Marks } from '../payload/marks.js';
+import type { Attachment, Passage } from '../payload/passage.js';
+import type { Reading } from '../payload/reading.js';
+import type { Scope } from '../vault/scope.js';
+import type { Edit } from '../wire/container.js';
+import { replacement } from '../wire/join.js';
+import type { WireNode } from '../wire/node.js';
+import { fixedWriting, RANK } from './masking.js';
+
+export const NOTE = '[This content was blocked by policy and has been left out.]';
+
+/** A message that grows counts as newer too, since some clients merge a new turn into the blocked one. */
+const TEXTS_PER_MESSAGE = 10_000;
+
+/** What is blocked, and later replaced, as a whole: a text, or all of a file. */
+type Unit = Passage | Attachment;
+
+function contentOf(unit: Unit): string | Buffer {
+  return 'text' in unit ? unit.text : unit.node.bytes;
+}
+
+function isWithin(node: WireNode, outer: ReadonlySet<WireNode>): boolean {
+  let at: WireNode | undefined = node;
+  while (at && !outer.has(at)) at = at.parent ?? at.layer.host ?? at.layer.pieces?.[0]?.node;
+  return at !== undefined;
+}
+
+/**
+ * Clients resend their history, so one block would end a conversation. A text that was blocked for
+ * this user is replaced by a note when it comes back behind a newer message.
+ */
+export class BlockedHistory {
+  /** The nodes that a note replaces. Nothing inside them is scanned, since none of it is sent. */
+  private readonly noted = new Set<WireNode>();
+  private readonly edits: Edit[] = [];
+  private readonly texts: Passage[] = [];
+  private readonly retried: Unit[] = [];
+  private ages: number[] | undefined;
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly scope: Scope,
+  ) {}
+
+  get changes(): boolean {
+    return this.noted.size > 0;
+  }
+
+  /** Finds what was blocked before. */
+  recall(): void {
+    const { attachments, passages, sealed } = this.reading;
+    if (sealed !== undefined) return;
+    for (const unit of [...attachments, ...passages]) {
+      const age = this.scope.text('blocked', contentOf(unit))?.age ?? null;
+      if (age === null || this.covers(unit.node)) continue;
+      if (this.ageOf(unit) > age) this.note(unit);
+      else this.retried.push(unit);
+    }
+  }
+
+  covers(node: WireNode): boolean {
+    return this.noted.size > 0 && isWithin(node, this.noted);
+  }
+
+  /** Adds the notes to the marks, and returns those that replace whole nodes. */
+  write(marks: Marks): Edit[] {
+    const writing = fixedWriting(NOTE, RANK.whole, false);
+    for (const passage of this.texts)
+      addMark(marks, passage, { start: 0, end: passage.text.length, writing });
+    return this.edits;
+  }
+
+  /** Remembers what made this request be blocked. */
+  blocked(causes: Iterable<Unit>): void {
+    const units = new Set(Array.from(causes, (unit) => ('text' in unit && unit.file) || unit));
+    for (const unit of units) this.keep(unit, this.ageOf(unit));
+  }
+
+  /** The outermost attachments that hold any of the nodes. */
+  filesHolding(nodes: readonly WireNode[]): Attachment[] {
+    const files = this.reading.attachments.filter((file) => file.standIn);
+    return files.filter((file) => nodes.some((node) => isWithin(node, new Set([file.node]))));
+  }
+
+  /** The texts of the newest message, for a judge that does not say what it objects to. */
+  newest(): Passage[] {
+    const last = this.reading.messages.findLast(({ role }) => role === 'user' || role === 'tool');
+    return last ? this.reading.passages.filter(({ message }) => message === last.index) : [];
+  }
+
+  /** What was blocked once has now passed as the newest message, so it stays in the history. */
+  passed(): void {
+    for (const unit of this.retried) this.keep(unit, null);
+  }
+
+  private keep(unit: Unit, age: number | null): void {
+    const content = contentOf(unit);
+    this.scope.keepText(content, { kind: 'blocked', length: content.length, age });
+  }
+
+  private note(unit: Unit): void {
+    if ('text' in unit) {
+      if (unit.readonly !== undefined || unit.policy === 'signed') return;
+      if (unit.node.isText) this.texts.push(unit);
+      else this.edits.push(replacement(unit.node, JSON.stringify(NOTE)));
+      this.noted.add(unit.node);
+    } else if (unit.standIn) {
+      this.edits.push(replacement(unit.standIn.node, JSON.stringify(unit.standIn.json(NOTE))));
+      this.noted.add(unit.standIn.node);
+    } else
+      for (const passage of this.reading.passages) if (passage.file === unit) this.note(passage);
+  }
+
+  /** How much of the conversation is newer. What is in no message is older than all of it. */
+  private ageOf({ message = -1 }: Unit): number {
+    this.ages ??= this.measure();
+    return this.ages[message + 1] ?? 0;
+  }
+
+  private measure(): number[] {
+    const { messages, passages } = this.reading;
+    const ages = new Array<number>(messages.length + 1).fill(0);
+    let newer = 0;
+    for (let index = messages.length - 1; index >= -1; index--) {
+      ages[index + 1] = newer * TEXTS_PER_MESSAGE;
+      const role = messages[index]?.role;
+      if (role === 'user' || role === 'tool') newer++;
+    }
+    for (const { message, file } of passages) {
+      if (message !== undefined && !file) ages[message + 1] = (ages[message + 1] ?? 0) + 1;
+    }
+    return ages;
+  }
+}

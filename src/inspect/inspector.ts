@@ -1,0 +1,86 @@
+import type { HookMeta } from '../hooks/hook.js';
+import { decode, type DecodedMessage } from '../normalize/decode.js';
+import { toBuffer } from '../normalize/describe.js';
+import type { Meta } from '../normalize/format.js';
+import type { Destination, Registry } from '../normalize/registry.js';
+import type { Policy } from '../policy/policy.js';
+import type { Scope } from '../vault/scope.js';
+import type { Vault } from '../vault/vault.js';
+import type { Limits } from '../wire/budget.js';
+import { captureOf } from './capture.js';
+import { Decision } from './decision.js';
+import { Findings } from './hits.js';
+import { Rules } from './rules.js';
+import { Scanner } from './scanner.js';
+import type { Capture, Job, Verdict } from './verdict.js';
+
+/** Applies one policy. It opens no socket of its own, and each thread has one. */
+export class Inspector {
+  readonly rules: Rules;
+  readonly scanner: Scanner;
+
+  constructor(
+    readonly policy: Policy,
+    readonly registry: Registry,
+    private readonly vault: Vault,
+    masterKey: Uint8Array,
+  ) {
+    this.rules = new Rules(policy, masterKey);
+    this.scanner = new Scanner(this.rules);
+  }
+
+  /** Bytes in, verdict out. */
+  async inspect(job: Job): Promise<Verdict> {
+    return this.decide(job, await this.decode(job));
+  }
+
+  /** As `inspect`, but undefined, with nothing done, when the message is past these narrower limits. */
+  async inspectWithin(job: Job, limits: Limits): Promise<Verdict | undefined> {
+    const decoded = await this.decode(job, limits);
+    return decoded.pastLimit ? undefined : this.decide(job, decoded);
+  }
+
+  /** A whole answer as it may be stored. `values` are those that were found in its exchange. */
+  async capture(job: Job, values: readonly string[]): Promise<Capture | undefined> {
+    const decoded = await this.decode(job);
+    const { rules, scanner } = this;
+    const scope = this.scope(job.user, decoded.destination);
+    return captureOf(decoded, { rules, scanner, scope, meta: job.meta, values });
+  }
+
+  scope(user: string, { service }: Destination): Scope {
+    return this.vault.scope(user, service, this.policy.vault);
+  }
+
+  private async decode(job: Job, limits?: Limits): Promise<DecodedMessage> {
+    const decoded = await decode(this.registry, { ...job, body: toBuffer(job.body) }, limits);
+    if (job.unreadable !== undefined)
+      decoded.gaps.push({ kind: 'unreadable', cause: job.unreadable });
+    return decoded;
+  }
+
+  private async decide(job: Job, decoded: DecodedMessage): Promise<Verdict> {
+    const { rules, scanner } = this;
+    const { reading, destination, content, format } = decoded;
+    const bytes = content?.bytes.length ?? job.body.length;
+    const model = reading.model ?? job.model;
+    const meta = hookMeta(job.meta, destination, { ...job, model, bytes });
+    const scope = this.scope(job.user, destination);
+    const unsynced = await scope.sync();
+    const findings = new Findings(meta.stage, job.maxFindings);
+    const context = { rules, scanner, scope, meta, findings, hooks: rules.active(meta) };
+    const verdict = await new Decision(job, decoded, context).verdict();
+    // A token must be in the store before it leaves, since its answer may come to another node.
+    verdict.vaultFailure = (await scope.save()) ?? unsynced;
+    verdict.format = format && this.registry.formats.indexOf(format);
+    return verdict;
+  }
+}
+
+export function hookMeta(
+  { direction, host, path }: Meta,
+  { adapter }: Destination,
+  { user, groups, model, bytes }: Pick<HookMeta, 'user' | 'groups' | 'model' | 'bytes'>,
+): HookMeta {
+  return { stage: direction, host, path, adapter: adapter?.id, model, user, groups, bytes };
+}

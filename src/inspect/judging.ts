@@ -1,0 +1,60 @@
+import type { HookMeta } from '../hooks/hook.js';
+import { toSegment } from '../payload/link.js';
+import type { Segment } from '../payload/payload.js';
+import { isAuditOnlySentinelAddress } from '../payload/span.js';
+import type { Hook } from '../policy/policy.js';
+import type { Findings, Hit } from './hits.js';
+import { enforces, type JudgeHook } from './rules.js';
+import type { Scanner } from './scanner.js';
+
+/** Why a hook stops a message. */
+export interface Stop {
+  hook?: Hook;
+  rule?: string;
+  reason: string;
+}
+
+export interface Judged<S> {
+  hits: [segment: S, hit: Hit][];
+  stop?: Stop;
+}
+
+/** Asks every judge at once. Their redactions become hits, and all else becomes a finding here. */
+export async function askJudges<S extends Segment>(
+  judges: readonly JudgeHook[],
+  segments: readonly S[],
+  context: { meta: HookMeta; scanner: Scanner; findings: Findings },
+): Promise<Judged<S>> {
+  const { meta, scanner, findings } = context;
+  const judged: Judged<S> = { hits: [] };
+  const answers = await Promise.all(
+    judges.map(async ({ hook, judge }) => {
+      const shown = segments.filter(({ role }) => !role || (hook.roles?.includes(role) ?? true));
+      return { hook, shown, judgement: await judge(shown.map(toSegment), meta) };
+    }),
+  );
+  for (const { hook, shown, judgement } of answers) {
+    const stop = (rule: string, why: string): void => {
+      const reason = scanner.scrub(why);
+      findings.add(hook, { rule, action: hook.action === 'audit' ? 'audit' : 'block', reason });
+      if (enforces(hook)) judged.stop ??= { hook, rule, reason: `hook "${hook.id}": ${reason}` };
+    };
+    if (judgement.decision === 'block') stop(judgement.rule, judgement.reason);
+    if (judgement.decision === 'skip') {
+      findings.add(hook, { rule: judgement.rule, action: 'audit', reason: judgement.reason });
+    }
+    if (judgement.decision !== 'redact') continue;
+    const byAddress = new Map(shown.map((segment) => [segment.address, segment]));
+    for (const { address, start, end, replacement } of judgement.redactions) {
+      const segment = byAddress.get(address);
+      if (isAuditOnlySentinelAddress(address)) {
+        findings.add(hook, { rule: hook.id, action: 'audit', address, start, end });
+      } else if (segment && start >= 0 && start <= end && end <= segment.text.length) {
+        const hit = scanner.hit(hook, { rule: hook.id, start, end }, segment.text);
+        if (hit) judged.hits.push([segment, { ...hit, replacement }]);
+      } else
+        stop('webhook_error', 'it asked for a redaction at a place that the message does not have');
+    }
+  }
+  return judged;
+}

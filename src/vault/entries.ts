@@ -1,0 +1,59 @@
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import type { VaultRow } from '../store/vault-rows.js';
+import type { TextEdit } from '../wire/patch.js';
+
+/** A value that was replaced by a token. */
+export interface KnownValue {
+  kind: 'value';
+  value: string;
+  token: string;
+  hook: string;
+  rule: string;
+  /** The origins of the web addresses that it was found in. */
+  origins: string[];
+}
+
+/** A text that the vendor wrote, filed under a keyed hash of how the client got it. */
+export interface WrittenText {
+  kind: 'written';
+  length: number;
+  /** They turn the client's text back into the vendor's. */
+  edits: TextEdit[];
+}
+
+/** A text or a file that was blocked, filed under its keyed hash. */
+export interface BlockedText {
+  kind: 'blocked';
+  length: number;
+  /** How far behind the newest message it stood; null once it has been let through. */
+  age: number | null;
+}
+
+export type Entry = KnownValue | WrittenText | BlockedText;
+
+/** A sealed entry is this byte, a nonce, a tag, and the entry's JSON under AES-256-GCM. */
+const FORMAT = 1;
+const NONCE_END = 13;
+const TAG_END = 29;
+
+/** The scope and the id are authenticated too, so a row that is moved to another user is refused. */
+export function seal(key: Buffer, scope: string, id: string, entry: Entry): Buffer {
+  const nonce = randomBytes(NONCE_END - 1);
+  const cipher = createCipheriv('aes-256-gcm', key, nonce).setAAD(Buffer.from(`${scope}/${id}`));
+  const body = Buffer.concat([cipher.update(JSON.stringify(entry)), cipher.final()]);
+  return Buffer.concat([Buffer.of(FORMAT), nonce, cipher.getAuthTag(), body]);
+}
+
+/** Undefined for a row that was altered or is of a later format. Its token then passes as it is. */
+export function unseal(key: Buffer, scope: string, { id, sealed }: VaultRow): Entry | undefined {
+  if (sealed[0] !== FORMAT) return undefined;
+  try {
+    const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(1, NONCE_END))
+      .setAAD(Buffer.from(`${scope}/${id}`))
+      .setAuthTag(sealed.subarray(NONCE_END, TAG_END));
+    const body = Buffer.concat([decipher.update(sealed.subarray(TAG_END)), decipher.final()]);
+    return JSON.parse(body.toString()) as Entry;
+  } catch {
+    return undefined;
+  }
+}

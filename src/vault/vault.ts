@@ -1,0 +1,43 @@
+import { LRUCache } from 'lru-cache';
+import { deriveKey, keyedHash, vaultOwner } from '../store/keys.js';
+import type { VaultRows } from '../store/vault-rows.js';
+import { Scope, type VaultKeys, type VaultSettings } from './scope.js';
+
+/** What one thread keeps decrypted, and for how long. The store has the rest. */
+const CACHE = { maxSize: 64 * 1024 * 1024, ttl: 60 * 60 * 1000, ttlResolution: 0 };
+
+/** Tokens and their values, per user and service. With no rows it forgets them when the process ends. */
+export class Vault {
+  private readonly scopes = new LRUCache<string, { scope: Scope; weight: number }>(CACHE);
+  private readonly keys: VaultKeys;
+
+  constructor(
+    masterKey: Uint8Array,
+    private readonly rows?: VaultRows,
+  ) {
+    this.keys = {
+      token: deriveKey(masterKey, 'token'),
+      seal: deriveKey(masterKey, 'vault'),
+      index: deriveKey(masterKey, 'vault-index'),
+    };
+  }
+
+  /** The scope as this thread last saw it. `sync` brings it up to date. */
+  scope(user: string, service: string, settings: VaultSettings): Scope {
+    const key = `${service} ${user}`;
+    const cached = this.scopes.get(key);
+    const scope = cached?.scope ?? this.create(user, service, settings);
+    scope.settings = settings;
+    if (cached?.weight !== scope.weight) {
+      const { weight } = scope;
+      this.scopes.set(key, { scope, weight }, { size: weight, noUpdateTTL: true });
+    }
+    return scope;
+  }
+
+  private create(user: string, service: string, settings: VaultSettings): Scope {
+    const { index } = this.keys;
+    const name = keyedHash(index, 'scope', user, service).toString('base64url', 0, 18);
+    return new Scope(this.rows, this.keys, name, vaultOwner(index, user), settings);
+  }
+}
