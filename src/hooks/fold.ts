@@ -8,6 +8,10 @@ const FULL_WIDTH = '\\uff01-\\uff5e';
 const DIGITS = '\\u0660-\\u0669\\u06f0-\\u06f9';
 
 const ODD = new RegExp(`[${INVISIBLE}${SPACES}${HYPHENS}${FULL_WIDTH}${DIGITS}]`, 'g');
+const WIDE = /[\u0100-\uffff]/g;
+const NOT_ASCII = /[\u0080-\uffff]/g;
+const STRETCH = 48;
+const WORTH_SHARING = 256;
 const KINDS: [RegExp, (code: number) => string][] = [
   [new RegExp(`[${INVISIBLE}]`), () => ''],
   [new RegExp(`[${SPACES}]`), () => ' '],
@@ -32,19 +36,46 @@ interface Folded {
   dropped: number[];
 }
 
-export function needsFolding(text: string): boolean {
-  return holdsAt(ODD, text, 0);
+/** The start of the next stretch that may hold an odd character, or -1. */
+function nextStretch(text: string, suspect: RegExp, from: number): number {
+  return holdsAt(suspect, text, from) ? suspect.lastIndex - 1 : -1;
 }
 
+/** Undefined when there is nothing to fold. */
 function fold(original: string): Folded | undefined {
-  if (!needsFolding(original)) return undefined;
+  // Searching for one range is many times faster than searching for the odd characters themselves.
+  const latin = original.includes('\u00a0') || original.includes('\u00ad');
+  const suspect = latin ? NOT_ASCII : WIDE;
   const dropped: number[] = [];
-  const text = original.replace(ODD, (char, offset: number) => {
-    const plain = plainForm(char);
-    if (plain === '') dropped.push(offset - dropped.length);
-    return plain;
-  });
-  return { text, dropped };
+  let text = '';
+  let copied = 0;
+  let at = nextStretch(original, suspect, 0);
+  for (; at >= 0; at = nextStretch(original, suspect, at + STRETCH)) {
+    const stretch = original.slice(at, at + STRETCH);
+    if (!holdsAt(ODD, stretch, 0)) continue;
+    text += original.slice(copied, at);
+    text += stretch.replace(ODD, (char, offset: number) => {
+      const plain = plainForm(char);
+      if (plain === '') dropped.push(at + offset - dropped.length);
+      return plain;
+    });
+    copied = at + STRETCH;
+  }
+  return copied === 0 ? undefined : { text: text + original.slice(copied), dropped };
+}
+
+export function needsFolding(text: string): boolean {
+  return sharedFold(text) !== undefined;
+}
+
+let latest: { original: string; folded: Folded | undefined } | undefined;
+
+/** Detectors get the same text one after another, so they share its folding until the task ends. */
+function sharedFold(original: string): Folded | undefined {
+  if (original.length < WORTH_SHARING) return fold(original);
+  if (!latest) queueMicrotask(() => (latest = undefined));
+  if (latest?.original !== original) latest = { original, folded: fold(original) };
+  return latest.folded;
 }
 
 function originalOffset({ dropped }: Folded, offset: number): number {
@@ -62,7 +93,7 @@ function originalOffset({ dropped }: Folded, offset: number): number {
 export function folding(detector: Detector): Detector {
   return {
     scan(text, context) {
-      const folded = fold(text);
+      const folded = sharedFold(text);
       if (!folded) return detector.scan(text, context);
       return detector.scan(folded.text, context).map(({ rule, start, end }) => ({
         rule,
@@ -71,7 +102,7 @@ export function folding(detector: Detector): Detector {
       }));
     },
     undecided(text) {
-      const folded = fold(text);
+      const folded = sharedFold(text);
       if (!folded) return detector.undecided(text);
       return originalOffset(folded, detector.undecided(folded.text));
     },

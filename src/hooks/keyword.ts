@@ -1,5 +1,6 @@
 import type { Detector, Match } from './hook.js';
 import { Automaton } from './keyword/automaton.js';
+import { FirstWords } from './keyword/first-words.js';
 import { EDGE, SKIPPED, SPACE, WORD, reader, spell } from './keyword/symbols.js';
 import { beforeMatch, outsideMasks } from './matches.js';
 
@@ -42,6 +43,7 @@ export function keywordDetector(options: KeywordOptions): Detector {
   });
   const automaton = new Automaton(spellings);
   const { found, depth } = automaton;
+  const firstWords = new FirstWords(spellings, read);
 
   function report(matches: Match[], firstSymbol: number, end: number): void {
     let start = places[firstSymbol & RING] ?? 0;
@@ -62,6 +64,14 @@ export function keywordDetector(options: KeywordOptions): Detector {
       const reading = read(text.charCodeAt(index));
       const symbol = reading & 0xffff;
       if (reading & SKIPPED || (symbol === SPACE && reading === previous)) continue;
+      if (state === 0 && reading & ~previous & WORD) {
+        const wordEnd = firstWords.skip(text, index);
+        if (wordEnd > index) {
+          previous = 0;
+          index = wordEnd - 1;
+          continue;
+        }
+      }
       if ((reading ^ previous) & WORD) {
         places[count++ & RING] = index;
         state = automaton.next(state, EDGE);

@@ -8,6 +8,7 @@ const LONGEST_MASK = 100;
 
 /** The label of a field, unless it is one such as `number` that leans on the label above it. */
 const OWN_LABEL = /[\n,;{&](?![^a-z]*(?:number|value|no)\W)[^\n,;{&]*[a-z]["']? ?[:=][ "']*$/;
+const NAMING_CLAUSE = /^ ?(?:(?:is|was|as|ist|est|es) |[(是は])(?:(?!LCN-)[^\n,;.:=[\d])*/;
 const JOINED_BEFORE = /(?<=[A-Za-z\d][-._]|_|\w\/)/y;
 const JOINED_AFTER = /_|-[A-Za-z]/y;
 const NUMBER_BEFORE = /(?<=\d[ )/])/y;
@@ -43,14 +44,14 @@ export class Surroundings {
 
 /** Something that has the shape of a value, and what a rule may ask in order to judge it. */
 export class Candidate {
-  readonly digits: string;
-
   constructor(
     private readonly around: Surroundings,
     readonly value: string,
     private readonly start: number,
-  ) {
-    this.digits = value.replace(/\D/g, '');
+  ) {}
+
+  get digits(): string {
+    return this.value.replace(/\D/g, '');
   }
 
   get precise(): boolean {
@@ -91,10 +92,10 @@ export class Candidate {
     return holdsAt(pattern, this.around.text, this.start + this.value.length);
   }
 
-  /** One of the words stands before it, or after it in the same clause. */
+  /** One of the words stands before it, or in a clause such as “is my …” after it. */
   cued(words: RegExp): boolean {
     if (words.test(this.before)) return true;
-    const clause = /^[^\n,;.:=[\d]*(?=[\n,;.]|$)/.exec(this.after)?.[0];
-    return clause !== undefined && !clause.includes('LCN-') && words.test(asWords(clause));
+    const clause = NAMING_CLAUSE.exec(this.after)?.[0];
+    return clause !== undefined && words.test(asWords(clause));
   }
 }

@@ -31,6 +31,8 @@ const NAMED_AS_ID = /(?<![a-z])(?:\w?ids?|uuid|seed|nonce|hash|order|tracking|im
 const IN_SENTENCE = /(?<=\p{L}{2}[:,]? )/uy;
 const NEAR_SPACE = /(?<=\s|[\u3000-\u9fff])/y;
 const IN_TABLE = /(?<=\d{4} \d{4} )/y;
+const HEX_BEFORE = /(?<=\b\d[\dA-F]{2}[A-F] (?:\d{4} )?)/y;
+const HEX_AFTER = /(?: \d{4})? \d[\dA-F]{2}[A-F]\b/y;
 const IN_ARITHMETIC = /(?<=[(,=[] ?-|\w [*/%<] )/y;
 
 function anyOf(...ranges: RegExp[]): RegExp {
@@ -44,6 +46,7 @@ function isCard(candidate: Candidate): boolean {
   const issued = common || RARE.test(digits);
   const grouped = value !== digits;
   if (grouped && candidate.afterNumber && candidate.preceded(IN_TABLE)) return false;
+  if (grouped && (candidate.preceded(HEX_BEFORE) || candidate.followed(HEX_AFTER))) return false;
   if (candidate.precise) {
     if (!common || candidate.joined || NAMED_AS_ID.test(candidate.before)) return false;
     return grouped || candidate.preceded(NEAR_SPACE) || candidate.cued(CARD_WORDS);
@@ -68,5 +71,8 @@ const SHAPES = [
 
 export const CREDIT_CARD: NumberRule = {
   name: 'credit_card',
-  forms: SHAPES.map((shape) => ({ pattern: new RegExp(shape, 'y'), digits: 12, accepts: isCard })),
+  forms: [
+    ...SHAPES.map((shape) => ({ pattern: new RegExp(shape, 'y'), digits: 12, accepts: isCard })),
+    { pattern: /(?<=card|visa)\d{13,19}/iy, letters: 4, digits: 13, accepts: isCard },
+  ],
 };

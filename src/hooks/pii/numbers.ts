@@ -4,16 +4,22 @@ import { startsWord, tailStart } from '../words.js';
 import { AFTER, Candidate, Surroundings } from './candidate.js';
 import type { Form, NumberRule } from './rule.js';
 
-/** Every value has two digits in a row, and the engine skips through text fast to find them. */
-const TRIGGER = /\d\d/g;
+/**
+ * Every value has two digits in a row, and the engine skips through text fast to find them. More
+ * digits follow, or they stand among letters.
+ */
+const TRIGGER = /\d\d(?=(?:[ .()/-]{0,3}\d){3}|(?<=[A-Za-z]{2}\d\d)[ -]?[A-Za-z\d]{3})/g;
 const MAX_LETTERS = 6;
 const MAX_GAP = 3;
+const PERCENT = 0x25;
+const HYPHEN = 0x2d;
+const DOT = 0x2e;
 const GAP = new Uint8Array(0x80);
 for (const char of ' .-/()') GAP[char.charCodeAt(0)] = 1;
 
 /** A value may start inside a run of numbers after one of these. */
 const PARTING = new Set([' ', '/', '('].map((char) => char.charCodeAt(0)));
-const GOES_ON = /[A-Za-z\d]|[-.]\d/y;
+
 const ESCAPE_DIGITS = /(?<=%)[23]\d/y;
 const FRACTION = /(?<=(?<![A-Za-z])\.)/y;
 
@@ -21,6 +27,13 @@ type NamedForm = Form & { rule: string };
 
 function isGap(code: number): boolean {
   return code < 0x80 && GAP[code] === 1;
+}
+
+/** The word or the number does not end here. */
+function goesOn(text: string, end: number): boolean {
+  const code = codeAt(text, end);
+  const joins = code === HYPHEN || code === DOT;
+  return isAlphanumeric(code) || (joins && isDigit(codeAt(text, end + 1)));
 }
 
 /** The nearest digit in a direction, across a short gap of separators; or -1. */
@@ -50,13 +63,15 @@ function firstMatch(
 ): Match | undefined {
   const { text } = around;
   for (const form of forms) {
-    const found = form.digits <= digits && matchAt(form.pattern, text, at);
+    if (form.digits > digits || !holdsAt(form.pattern, text, at)) continue;
+    if (!form.trim && goesOn(text, form.pattern.lastIndex)) continue;
+    const found = matchAt(form.pattern, text, at);
     if (!found) continue;
     const lead = found.groups?.lead ?? '';
     const value = form.trim?.(lead + found[0]) ?? lead + found[0];
     const start = at - lead.length;
     const end = start + value.length;
-    if (value === '' || holdsAt(GOES_ON, text, end)) continue;
+    if (value === '' || goesOn(text, end)) continue;
     if (form.accepts(new Candidate(around, value, start))) return { rule: form.rule, start, end };
   }
   return undefined;
@@ -73,7 +88,13 @@ export function numberFinder(
   const fewestDigits = byLetters.map((group) => Math.min(...group.map((form) => form.digits)));
 
   /** Tries each start in the run of numbers that begins at `first`, and returns where it ends. */
-  function readRun(text: string, context: ScanContext, first: number, matches: Match[]): number {
+  function readRun(
+    text: string,
+    context: ScanContext,
+    first: number,
+    matches: Match[],
+    again = true,
+  ): number {
     let digits = 0;
     let end = first;
     for (let at = first; at >= 0; at = nextDigit(text, at, 1)) {
@@ -89,6 +110,11 @@ export function numberFinder(
       const around = new Surroundings(text, context, at, settled);
       const match = firstMatch(byLetters[letters] ?? [], around, at, digits);
       if (!match) continue;
+      // What was passed over as one of a row of numbers may stand alone now that the row has ended.
+      const passed = settled < 0 ? first : nextDigit(text, settled - 1, 1);
+      if (again && passed >= 0 && passed < match.start) {
+        readRun(text.slice(0, match.start), context, passed, matches, false);
+      }
       matches.push(match);
       settled = match.end;
     }
@@ -100,7 +126,7 @@ export function numberFinder(
     while (holdsAt(TRIGGER, text, from)) {
       let first = TRIGGER.lastIndex - 2;
       for (let at = first; at >= from; at = nextDigit(text, at, -1)) first = at;
-      if (codeAt(text, first - 1) === 0x25 && holdsAt(ESCAPE_DIGITS, text, first)) {
+      if (codeAt(text, first - 1) === PERCENT && holdsAt(ESCAPE_DIGITS, text, first)) {
         from = first + 2;
         continue;
       }

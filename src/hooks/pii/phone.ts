@@ -36,18 +36,23 @@ const DATE =
   /^(?:(?:19|20)\d\d([-./ ])[01]?\d\1[0-3]?\d|[0-3]?\d([-./ ])[0-3]?\d\2(?:19|20)\d\d)(?!\d)/;
 const NOT_A_PHONE = [
   DATE,
+  // A postcode, and then a number with its trunk zero.
+  /^[1-9]\d{3,4} 0(?:[ .-]?\d){9}/,
   /^(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d$/,
   /^\+?\d+\.\d+$/,
   /^\d{1,3}(?:\.\d{1,3}){3}$/,
-  /\.\d+ |[ ]\d+\.\d+$| \d \d /,
+  /\.\d+ |[ ]\d+\.\d+$| \d \d |\.\d(?!\d)/,
   /^\d{1,3}(?:[ .]000)+$/,
   /^\((?:19|20)\d\d\)/,
 ];
 const NORTH_AMERICAN =
   /^(?:(?:00)?1[-. ])?(?:[2-9]\d\d([-.])\d{3}\1|\(\d{3}\)[ -]?\d{3}[-. ]?)\d{4}$/;
-const AREA_CODE = /^\(0?\d{2,4}\) ?\d{3,5}[ -]?\d{3,4}$/;
+const AREA_CODE = /^(?:\(0?\d{2,4}\) ?\d{3,5}[ -]?\d{3,4}|[2-9]\d\d [2-9]\d\d-\d{4})$/;
 /** Ten or eleven digits in groups after a trunk zero, as most of the world writes them. */
 const TRUNK = /^0[1-9]\d{0,3}(?:([ .-])\d{2,4}(?:\1\d{2,4}){1,3}|[ /-]\d{6,8})$/;
+const UNIX_TIME = /^1[4-9]\d{8}$/;
+const QUANTITY_FOLLOWS = / (?:is|are|was|of|in|by|for|than|about|ha[sd]|have) $/;
+const IN_CODE = /(?:cell[([]|[^*:\s]\*)$/;
 const EXTENSION = / ?(?:x|ext\.?|extension) ?\d{1,6}$/i;
 const STREET_FOLLOWS = / \p{Lu}\p{Ll}/uy;
 const UNIT_FOLLOWS = / ?(?:%|€|(?:ms|bytes|times|items|users|tokens|[kKMG]i?B)\b)|[:,]\d\d\d?\b/y;
@@ -102,20 +107,25 @@ function isNational(candidate: Candidate): boolean {
   if (length === 0 || NOT_A_PHONE.some((shape) => shape.test(number))) return false;
   const grouped = number.length > length;
   if (length > (grouped ? 14 : 13)) return false;
+  const northAmerican = NORTH_AMERICAN.test(number) && !candidate.joined;
+  if (candidate.afterNumber) {
+    // As after a postcode. Only a trunk zero, a bracket or a hyphen shows where it starts.
+    return northAmerican || (/^[0(]|^\d+-/.test(number) && LABEL_AFTER.test(candidate.after));
+  }
   const { before } = candidate;
   if (OTHER_THING.test(before)) return false;
-  if (NORTH_AMERICAN.test(number) && !candidate.joined) return true;
-  if (candidate.afterNumber) return false;
+  if (northAmerican) return true;
   // A house number may follow a postcode, and then a street follows both.
   const mayBeAddress = /^\d+ \d+$/.test(number) && candidate.followed(STREET_FOLLOWS);
   if (LABEL_AFTER.test(candidate.after)) return true;
-  if (NAMES.test(before)) return !(mayBeAddress && before.endsWith('\n'));
+  if (NAMES.test(before)) return !(mayBeAddress && before.endsWith('\n')) && !IN_CODE.test(before);
   if (!candidate.alone || mayBeAddress || candidate.after.startsWith('%')) return false;
   if (AREA_CODE.test(number) || (TRUNK.test(number) && (length === 10 || length === 11)))
     return true;
   if (LEADS_TO_NUMBER.test(before)) return true;
-  if (!grouped && length !== 10 && length !== 11) return false;
+  if (!grouped && (length < 10 || length > 11 || UNIX_TIME.test(number))) return false;
   if (PLACE_BEFORE.test(before)) return grouped || /[a-z]{4}["']? ?:[ "']*$/.test(before);
+  if (QUANTITY_FOLLOWS.test(before)) return false;
   return VERBS.test(before) && (grouped ? /[a-z][:?]? \(?$/ : / (?:at|on|to) $/).test(before);
 }
 
@@ -124,8 +134,8 @@ function upToPossible(value: string): string {
   if (EXTENSION.test(value)) return value;
   for (let end = value.length; end > 0; end = value.lastIndexOf(' ', end - 1)) {
     if (hasPossibleLength(value.slice(0, end))) {
-      // One more short group is more likely a mistyped number than a new one.
-      return /^ \d{3,4}$/.test(value.slice(end)) ? value : value.slice(0, end);
+      // After a short number, one more group is more likely a slip than something else.
+      return end < 12 && /^ \d{2,4}$/.test(value.slice(end)) ? value : value.slice(0, end);
     }
   }
   return value;

@@ -19,9 +19,16 @@ const UNSUPPORTED: [RegExp, string][] = [
   [/\(\?>|[*+?}]\+/, 'atomic groups and possessive repeats'],
 ];
 
+/** Most engines write a code point as `\u00e9`, and this one as `\x{00e9}`. */
+function withBracedEscapes(source: string): string {
+  return source.replace(/\\(?:u([\dA-Fa-f]{4})|.)/g, (escape, code?: string) =>
+    code ? `\\x{${code}}` : escape,
+  );
+}
+
 function compile(source: string, ignoreCase: boolean): RE2JS {
   try {
-    return RE2JS.compile(RE2JS.translateRegExp(source), ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+    return RE2JS.compile(withBracedEscapes(source), ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error;
     const feature = UNSUPPORTED.find(([sign]) => sign.test(source))?.[1];

@@ -8,10 +8,10 @@ const KEYWORD = `(?:${PASSWORDS}|secret|token|credentials?|key)`;
 /** What may follow the word in a name that still holds the secret itself. */
 const SUFFIX = String.raw`(?:[_-]?(?:value|base|prod|production|dev|live|staging|\d{1,2}))?`;
 const TYPE = String.raw`(?:: ?&?(?:str|string)(?= ?=))?`;
-const OPERATOR = String.raw`(?:\\?["']\]?|\*\*)?${TYPE}[ \t]{0,24}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?|(?<= )(?:is|ist|es|est):? |[是は])|>|(?<=--[\w-]{1,40}) `;
+const OPERATOR = String.raw`(?:\\?["']\]?|\*\*)?${TYPE}[ \t]{0,24}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?|(?<= )(?:is|ist|es|est):? |[是は])| (?:for|of|to)(?: [\w.@'-]{1,32}){1,3}(?: is:?|:) |>|(?<=--[\w-]{1,40}) `;
 const OPENING = String.raw`${KEYWORD}${SUFFIX}(?<operator>${OPERATOR})(?<space>[ \t]{0,24})`;
-const QUOTED = String.raw`(?<quote>\\?["'\`])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\n\\])){4,512})\k<quote>`;
-const BARE = String.raw`(?<bare>[^\s"'\`<>\\\u3000-\uffff]{4,512})`;
+const QUOTED = String.raw`(?<quote>\\?["'\`])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\n\\])){6,512})\k<quote>`;
+const BARE = String.raw`(?<bare>[^\s"'\`<>\\\u3000-\uffff]{6,512})`;
 const ASSIGNMENT = new RegExp(`${OPENING}(?:${QUOTED}|${BARE})`, 'iy');
 const OPEN_QUOTE = new RegExp(
   String.raw`(?<=${OPENING})(?<quote>\\?["'\`])(?:(?!\k<quote>)(?:\\.|[^\n\\])){0,512}\\?$`,
@@ -31,14 +31,18 @@ const LOCATION =
   /^(?:[a-z+]+:\/\/|[.~]{0,2}\/[\w.-]+(?:\/|$)|[A-Z]:\\|arn:|urn:)|\.(?:pem|key|json|txt|js|ts)$/;
 /** A member, a call, an index or a type. */
 const CODE =
-  /^[!&*(@]{0,2}[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$#][\w$]*(?![\w$-])|[([]|::|->|[?&|]{2}|[)}\]]|&\d+\?|[,;:=?][!\w$({[])|^[[{(/!]|^\d+(?:[,;)}]|===)|[({[]$/;
+  /^[!&*(@]{0,2}[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$#][\w$]*(?![\w$-])|[([]|::|->|[?&|]{2}|[)}\]]|&\d+\?|[,;:=?][!\w$({[])|^[[{(/]|^\d+(?:[,;)}]|===)|[({[]$/;
+/** Most of what stands after such a name in code, told apart before any dearer test. */
+const VARIABLE = /^(?=[\w.]{0,40}[a-z]{5})[A-Za-z_.]+(?:[([]|[,;)]*$)/;
+/** It has a digit and then a symbol that no expression would have there. */
+const GENERATED = /^\w*\d[^.]*\w(?:[@#%^]|!\w)[^.]*$/;
 const CONSTANT = /^[A-Z]+(?:_[A-Z\d]+)+$/;
 const ABOUT_PASSWORDS = /pass|pwd|secret|token|credential/i;
 const NOT_A_VALUE =
   /^(?:true|false|null|none|nil|undefined|string|required|optional|hidden|include|text|empty|unknown|default|base64|utf-?8|u?int\d*\w*|0x[\da-f]{1,8})$/i;
 
 /** How sure the syntax is that the value is data: in code, a bare word is a variable. */
-type Syntax = 'literal' | 'bare';
+type Syntax = 'environment' | 'literal' | 'bare';
 
 function isPassword(value: string, syntax: Syntax): boolean {
   if (NOT_A_VALUE.test(value) || CONSTANT.test(value) || value.length < 6) return false;
@@ -47,17 +51,17 @@ function isPassword(value: string, syntax: Syntax): boolean {
   if (ABOUT_PASSWORDS.test(value) && !/\d\d|\d\w|[!@#$%]/.test(value)) return false;
   if (value.includes(' '))
     return /^(?:[a-z]{3,} ){3,}[a-z]{3,}$|^(?=.*\d)(?!.*[a-z] [a-z]+ [a-z])/.test(value);
-  if (syntax === 'literal') return !/^\p{Lu}\p{Ll}+:?$/u.test(value);
-  return /[\p{L}\d]/u.test(value) && (/\d|.[!@#$%^&*]/.test(value) || looksRandom(value));
+  if (syntax !== 'bare') return !/^\p{Lu}\p{Ll}+:?$/u.test(value);
+  return !/^\d+[.-][\d.-]+$/.test(value) && (/\d|\w[!@#$%^&*]/.test(value) || looksRandom(value));
 }
 
 function isKey(value: string, syntax: Syntax): boolean {
   if (value.length < 10 || !/^[!-~]+$/.test(value) || CONSTANT.test(value)) return false;
   if (/^pk_(?:live|test)_/.test(value)) return false;
   if (looksRandom(value)) return true;
-  return (
-    syntax === 'literal' && /[a-z]/i.test(value) && /\d{3}/.test(value) && new Set(value).size > 7
-  );
+  if (!/[a-z]/i.test(value) || new Set(value).size < 8) return false;
+  if (syntax === 'environment') return /\d/.test(value) || !value.includes('_');
+  return (syntax === 'literal' ? /\d{3}/ : /\d{4}/).test(value);
 }
 
 function isSecret(name: string, value: string, syntax: Syntax): boolean {
@@ -79,9 +83,11 @@ function isSecret(name: string, value: string, syntax: Syntax): boolean {
 /** Cuts off what ends the statement, the sentence or the field. */
 function bareValue(bare: string, inQuery: boolean): string {
   const field = inQuery ? (bare.split(/[&#)\]]/)[0] ?? '') : bare;
-  const value = field.split(/[;&,](?=[\w-]{1,40}=)|;(?=[A-Z][a-z]+$)/)[0] ?? '';
+  const value =
+    field.split(/[;&,](?=[\w-]{1,40}=)|;(?=[A-Z][a-z]+$)|&(?:quot|[lg]t|#\w+);/)[0] ?? '';
+  const closers = /[([{]/.test(value) ? '.,;:?' : '.,;:?)]}';
   let end = value.length;
-  while (end > 0 && '.,;:)}]?'.includes(value.charAt(end - 1))) end--;
+  while (end > 0 && closers.includes(value.charAt(end - 1))) end--;
   return value.slice(0, end);
 }
 
@@ -89,6 +95,7 @@ function assignedAt(text: string, at: number): Place | undefined {
   const found = matchAt(ASSIGNMENT, text, at);
   if (!found?.groups) return undefined;
   const { operator = '', space = '', quote = '', quoted, bare = '' } = found.groups;
+  if ((operator !== '=' || space !== '') && VARIABLE.test(bare)) return undefined;
   const written = quoted === undefined ? bare : quote + quoted + quote;
   const valueAt = at + found[0].length - written.length;
   const nameEnd = valueAt - space.length - operator.length;
@@ -99,9 +106,10 @@ function assignedAt(text: string, at: number): Place | undefined {
   }
   const value = bareValue(bare, holdsAt(IN_QUERY, text, at));
   const inEnvironment = operator === '=' && space === '' && /^[A-Z][A-Z\d_]*$/.test(name);
-  if (CODE.test(value) && !(inEnvironment && /\d/.test(value))) return undefined;
+  const generated = (inEnvironment ? /\d/ : GENERATED).test(value);
+  if (CODE.test(value) && !generated) return undefined;
   if (/^\[?REDACTED|^LCN-/.test(bare)) return undefined;
-  const secret = isSecret(name, value, inEnvironment ? 'literal' : 'bare');
+  const secret = isSecret(name, value, inEnvironment ? 'environment' : 'bare');
   return secret ? { start: valueAt, end: valueAt + value.length } : undefined;
 }
 

@@ -13,8 +13,8 @@ const b64 = (least: number) => `${run('A-Za-z\\d+/')(least)}={0,2}`;
 /** For a prefix that also occurs by chance, the length has to tell. */
 const exactly = (body: string) => `${body}(?![A-Za-z\\d])`;
 const DOTTED_TAIL = String.raw`(?:\.[\da-z]{2}(?:\.[\da-z]{9}|[\da-z]{7}))?`;
-/** Hyphenated words make names of packages and classes; a key has a capital or a digit early on. */
-const NOT_WORDS = '(?![a-z_-]{20})(?![a-z]{2,16}[_-][a-z]{2,16}[_-])';
+/** Hyphenated words make names of packages and classes; a key has a capital or a digit. */
+const NOT_WORDS = '(?![a-z]{1,32}[_-][a-z_-]{8,200}(?![\\w-]))';
 
 /** A name, its prefixes, and what follows them. Where several match, the first one names it. */
 const FORMATS: [name: string, prefixes: string, body: string][] = [

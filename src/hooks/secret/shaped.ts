@@ -20,6 +20,10 @@ const PART = `[\\w-]{2,${LONGEST_BODY}}`;
 const NOT_PASSWORDS =
   /^(?:pass(?:word|wd)?|pwd?|secret|token|bar|x-oauth-basic|[A-Z_]*PASS[A-Z_]*)$/i;
 
+function isPassword(value: string): boolean {
+  return !isStandIn(value) && !NOT_PASSWORDS.test(value);
+}
+
 function decoded(base64: string): string {
   return Buffer.from(base64, 'base64').toString('latin1');
 }
@@ -89,7 +93,7 @@ const SHAPES: Shape[] = [
   {
     name: 'crates_token',
     triggers: ['cio'],
-    pattern: /(?<=(?:cargo|CARGO|crates|token|TOKEN)[^\n]{1,40})\bcio[A-Za-z\d]{32}\b/y,
+    pattern: /(?<=\b(?:cargo|CARGO|crates\.io)(?:(?!LCN-)[^\n[]){1,40})\bcio[A-Za-z\d]{32}\b/y,
     accepts: looksRandom,
   },
   {
@@ -129,8 +133,13 @@ const SHAPES: Shape[] = [
     triggers: ['://'],
     // The last at sign before the host ends it: people leave theirs unescaped.
     pattern: /:\/\/[^\s:/?#"'`<>]{0,128}:(?<value>[^\s/"`<>]{1,256})(?=@[\w[$<{])/y,
-    accepts: (value) =>
-      !isStandIn(value) && !NOT_PASSWORDS.test(value) && !/^\d{2,5}[?#,]/.test(value),
+    accepts: (value) => isPassword(value) && !/^\d{2,5}[?#,]/.test(value),
+  },
+  {
+    name: 'url_password',
+    triggers: [' -u ', ' --user '],
+    pattern: /(?<=\bcurl\b[^]{0,200}) (?:-u|--user) ["']?[\w.@+-]{1,64}:(?<value>[^\s"'`]{4,256})/y,
+    accepts: isPassword,
   },
   {
     name: 'authorization',
