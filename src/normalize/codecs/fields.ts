@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { Attachment, StandIn } from '../../payload/passage.js';
 import type { Params } from '../../payload/payload.js';
 import { openDataUrl } from '../../wire/containers/data-url.js';
@@ -37,4 +38,15 @@ export function paramsOf(
 export function sum(...counts: (number | undefined)[]): number | undefined {
   const known = counts.filter((count) => count !== undefined);
   return known.length > 0 ? known.reduce((total, count) => total + count) : undefined;
+}
+
+/** A string that has text. An empty one must not begin a channel, or blocks would fold out of order. */
+export function filled(node: WireNode | undefined): WireNode | undefined {
+  return node?.isText && node.end > node.start ? node : undefined;
+}
+
+/** A part of a path with its percent escapes undone, such as a model's name. */
+export function fromPath(path: string, pattern: RegExp): string | undefined {
+  const step = pattern.exec(path)?.[1];
+  return step === undefined ? undefined : unescape(step);
 }

@@ -1,0 +1,188 @@
+import {
+  anthropicRefuse,
+  bedrockRefuse,
+  cohereRefuse,
+  geminiRefuse,
+  jsonReply,
+  mediaType,
+  ollamaRefuse,
+  openaiRefuse,
+  type Adapter,
+  type Format,
+} from '../src/normalize/kit.js';
+
+// The vendor APIs need no routes of their own: the codecs find each format by path and by shape.
+
+const openai: Adapter = {
+  id: 'openai',
+  hosts: ['api.openai.com', '*.api.openai.com'],
+  routes: [
+    { path: /^\/v1\/organization\//, pass: 'account' },
+    { path: /^(?:\/v1)?\/dashboard\/billing\//, pass: 'billing' },
+  ],
+  refuse: openaiRefuse,
+};
+
+const azure: Adapter = {
+  id: 'azure-openai',
+  hosts: ['*.openai.azure.com', '*.cognitiveservices.azure.com', '*.services.ai.azure.com'],
+  separateHosts: true,
+  routes: [],
+  opaqueQuery: ['api-version', 'subscription-key'],
+  refuse: openaiRefuse,
+};
+
+const anthropic: Adapter = {
+  id: 'anthropic',
+  hosts: ['api.anthropic.com'],
+  routes: [
+    { path: /^\/(?:v1|api)\/oauth\/(?!.*\b(?:files?|file_upload)\b)/, pass: 'sign-in' },
+    { path: /^\/(?:v1\/organizations\/|api\/claude_cli_profile$)/, pass: 'account' },
+    { path: /^\/api\/claude_code\/metrics$/, pass: 'telemetry' },
+  ],
+  opaqueQuery: ['beta'],
+  refuse: anthropicRefuse,
+};
+
+/** The size was declared when the upload began, so a mask must be as long as its value. */
+const resumableUpload: Format = {
+  id: 'gemini-upload',
+  kind: 'http-binary',
+  request(body, out, meta) {
+    if (body.bytes.length === 0) return undefined;
+    body.keepLength = true;
+    out.attach({ node: body, mediaType: mediaType(meta.headers) });
+    return 1;
+  },
+};
+
+const gemini: Adapter = {
+  id: 'gemini',
+  hosts: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com'],
+  routes: [
+    {
+      path: /^\/upload\//,
+      when: ({ headers }) => headers['x-goog-upload-command']?.includes('upload') ?? false,
+      format: resumableUpload,
+    },
+    {
+      path: /^\/v1internal:(?:loadCodeAssist|onboardUser|retrieveUserQuota|listExperiments)$/,
+      pass: 'account',
+    },
+    { path: /^\/v1internal:[gs]etCodeAssistGlobalUserSetting$/, pass: 'account' },
+    { path: /^\/v1internal:recordCodeAssistMetrics$/, pass: 'telemetry' },
+  ],
+  opaqueQuery: ['alt', 'upload_id', 'upload_protocol', 'pageToken'],
+  refuse: geminiRefuse,
+};
+
+const vertex: Adapter = {
+  id: 'vertex',
+  hosts: [
+    'aiplatform.googleapis.com',
+    '*-aiplatform.googleapis.com',
+    'aiplatform.*.rep.googleapis.com',
+  ],
+  routes: [{ path: /:(?:[gs]etIamPolicy|testIamPermissions)$/, pass: 'account' }],
+  opaqueQuery: ['alt', 'pageToken'],
+  refuse: geminiRefuse,
+};
+
+const bedrock: Adapter = {
+  id: 'bedrock',
+  hosts: [
+    'bedrock-runtime.*.amazonaws.com',
+    'bedrock-runtime-fips.*.amazonaws.com',
+    '*.bedrock-runtime.*.vpce.amazonaws.com',
+    'bedrock-mantle.*.api.aws',
+  ],
+  routes: [],
+  refuse: bedrockRefuse,
+};
+
+const copilot: Adapter = {
+  id: 'github-copilot',
+  hosts: [
+    'api.githubcopilot.com',
+    'api.*.githubcopilot.com',
+    'proxy.*.githubcopilot.com',
+    'copilot-proxy.githubusercontent.com',
+  ],
+  routes: [],
+  refuse: openaiRefuse,
+};
+
+const cohere: Adapter = {
+  id: 'cohere',
+  hosts: ['api.cohere.com', 'api.cohere.ai'],
+  routes: [],
+  refuse: cohereRefuse,
+};
+
+const voyage: Adapter = {
+  id: 'voyage',
+  hosts: ['api.voyageai.com'],
+  routes: [],
+  refuse: ({ message }) => jsonReply(400, { detail: message }),
+};
+
+/** The site shares this host with the API. */
+const ollama: Adapter = {
+  id: 'ollama',
+  hosts: ['ollama.com'],
+  routes: [{ path: /^\/(?:signin|signup|auth|settings|connect)(?:\/|$)/, pass: 'sign-in' }],
+  refuse: ollamaRefuse,
+};
+
+const compatible: Adapter = {
+  id: 'openai-compat',
+  hosts: [
+    'api.deepseek.com',
+    'api.groq.com',
+    'api.mistral.ai',
+    'codestral.mistral.ai',
+    'openrouter.ai',
+    'api.cerebras.ai',
+    'api.together.xyz',
+    'api.z.ai',
+    'router.huggingface.co',
+    'api.x.ai',
+    'api.fireworks.ai',
+    'api.moonshot.ai',
+    'api.moonshot.cn',
+    'api.sambanova.ai',
+    'api.studio.nebius.com',
+    'dashscope.aliyuncs.com',
+    'dashscope-intl.aliyuncs.com',
+    'ai-gateway.vercel.sh',
+    'models.github.ai',
+    'opencode.ai',
+    'api.perplexity.ai',
+    'open.bigmodel.cn',
+    'api.deepinfra.com',
+    'integrate.api.nvidia.com',
+    'api.minimax.io',
+  ],
+  separateHosts: true,
+  routes: [
+    // OpenRouter, OpenCode and Zhipu serve their sites from the hosts of their APIs.
+    { path: /^\/(?:api\/(?:v1\/)?)?(?:o?auth|sign-in|sign-up|login)(?:\/|$)/, pass: 'sign-in' },
+    { path: /^\/(?:settings|api\/v1\/(?:keys?|credits))(?:\/|$)/, pass: 'account' },
+    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+  ],
+  refuse: openaiRefuse,
+};
+
+export const API_ADAPTERS: readonly Adapter[] = [
+  openai,
+  azure,
+  anthropic,
+  gemini,
+  vertex,
+  bedrock,
+  copilot,
+  cohere,
+  voyage,
+  ollama,
+  compatible,
+];
