@@ -1,7 +1,7 @@
 // Fills an audit store, then times the console's queries and the cost of recording.
 //   npx tsx bench/audit.ts [--events 1000000] [--data-dir DIR] [--database URL]
 // A store that is named and already filled is used as it is. Run `npm run build` first.
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -53,9 +53,9 @@ function pick(count: number): number {
   return seed % count;
 }
 
-function eventAt(time: number): AuditEvent {
+function eventAt(time: number, users = USERS): AuditEvent {
   const outcome = MIX[pick(MIX.length)];
-  const user = pick(USERS);
+  const user = pick(users);
   const found = ['redacted', 'flagged', 'blocked'].includes(outcome);
   const finding = {
     hook: `hook-${pick(4)}`,
@@ -65,7 +65,7 @@ function eventAt(time: number): AuditEvent {
     address: 'messages.0.content.0',
     start: 8,
     end: 30,
-    fingerprint: `${user}-${pick(25)}`.padStart(22, 'f'),
+    fingerprint: hash('sha256', `${user}-${pick(25)}`, 'base64url').slice(0, 22),
   } as const;
   const usage = { promptTokens: pick(9000), completionTokens: pick(900) };
   return {
@@ -143,7 +143,7 @@ async function timeReading() {
   console.log(`The main thread's 1 ms timer meanwhile: p99 ${p99} ms, longest ${max} ms`);
 }
 
-async function timeRecording() {
+async function timeRecording(users: number) {
   const settings = auditSchema.parse({});
   const auditLog = join(dataDir, 'audit.jsonl');
   const log = pino(process.stderr);
@@ -151,7 +151,7 @@ async function timeRecording() {
   let callsMs = 0;
   async function record(count: number) {
     for (let done = 0; done < count; done += 40) {
-      const events = Array.from({ length: 40 }, () => eventAt(Date.now()));
+      const events = Array.from({ length: 40 }, () => eventAt(Date.now(), users));
       const start = performance.now();
       for (const event of events) audit.open(event).close(event);
       callsMs += performance.now() - start;
@@ -164,7 +164,9 @@ async function timeRecording() {
   const [count, cpu] = [10_000, cpuMs()];
   await record(count);
   const each = (ms: number) => `${Math.round((ms * 1000) / count)} µs`;
-  console.log(`One exchange: ${each(callsMs)} in the calls, ${each(cpuMs() - cpu)} of CPU in all`);
+  console.log(
+    `An exchange, ${users} users: ${each(callsMs)} in the calls, ${each(cpuMs() - cpu)} of CPU in all`,
+  );
   await audit.close();
 }
 
@@ -182,7 +184,8 @@ async function timeVault() {
 try {
   await fill();
   await timeReading();
-  await timeRecording();
+  await timeRecording(10);
+  await timeRecording(USERS);
   await timeVault();
 } finally {
   if (flags['data-dir'] === undefined) rmSync(dataDir, { recursive: true });

@@ -64,7 +64,10 @@ function toFile(path: string, drop: () => void, complain: (cause: string) => voi
       pending += Buffer.byteLength(line);
       file.write(line);
     },
-    close: () => Promise.resolve(file.destroy()),
+    close(): Promise<void> {
+      file.destroy();
+      return Promise.resolve();
+    },
   };
 }
 

@@ -29,7 +29,8 @@ export interface Overview {
   /** `model` is empty for usage that named none. */
   models: { model: string; events: number; promptTokens: number; completionTokens: number }[];
   coverage: {
-    uninspected: { host: string; reason: string; user: string; events: number }[];
+    uninspected: { host: string; reason: string; events: number }[];
+    uninspectedUsers: { user: string; events: number }[];
     refusedCertificate: { host: string; client: string; user: string; events: number }[];
     challenges: { host: string; events: number }[];
   };
@@ -83,7 +84,8 @@ export async function overview(db: AuditDb, range: TimeRange): Promise<Overview>
       completionTokens: 'completion',
     }),
     coverage: {
-      uninspected: await top('uninspected', ['host', 'reason', 'user']),
+      uninspected: await top('uninspected', ['host', 'reason']),
+      uninspectedUsers: await top('uninspected user', ['user']),
       refusedCertificate: await top('refused', ['host', 'client', 'user']),
       challenges: await top('challenge', ['host']),
     },

@@ -24,8 +24,9 @@ const METRICS = {
   rule: ({ findings }) => distinct(findings.map(({ hook, rule }) => [hook, rule])),
   value: ({ findings }) =>
     distinct(findings.flatMap(({ fingerprint }) => (fingerprint ? [[fingerprint]] : []))),
-  uninspected: ({ outcome, host, reason, user }) =>
-    outcome === 'uninspected' ? [[host, reason ?? '', user]] : [],
+  uninspected: ({ outcome, host, reason }) =>
+    outcome === 'uninspected' ? [[host, reason ?? '']] : [],
+  'uninspected user': ({ outcome, user }) => (outcome === 'uninspected' ? [[user]] : []),
   refused: ({ reason, host, client, user }) =>
     reason === CERTIFICATE_REFUSED ? [[host, client, user]] : [],
   challenge: (event) => (event.challenge ? [[event.host]] : []),

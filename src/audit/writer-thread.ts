@@ -21,7 +21,10 @@ async function openWriting(setup: { location: StoreLocation; masterKey: Uint8Arr
     write: (drafts: Draft[]) => writer.write(drafts),
     expire: (before: number) => expire(store, key, before),
     deliver: (sink: SinkSettings, folder: string) => deliver(store, sink, folder, stopping.signal),
-    abortDeliveries: () => Promise.resolve(stopping.abort()),
+    abortDeliveries: () => {
+      stopping.abort();
+      return Promise.resolve();
+    },
     close: () => store.close(),
   };
 }

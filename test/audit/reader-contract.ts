@@ -98,7 +98,8 @@ export function readerContract(newLocation: NewLocation) {
         distinctValues: 2,
         models: [{ model: 'm', events: 2, promptTokens: 20, completionTokens: 6 }],
         coverage: {
-          uninspected: [{ host, reason: 'sign-in', user: 'dana', events: 1 }],
+          uninspected: [{ host, reason: 'sign-in', events: 1 }],
+          uninspectedUsers: [{ user: 'dana', events: 1 }],
           refusedCertificate: [{ host: 'claude.ai', client: '192.0.2.7', events: 1 }],
           challenges: [{ host, events: 1 }],
         },
