@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
+import { messageOf, UsageError } from '../wire/errors.js';
+import { hostAndPort, hostChecker } from './host.js';
+import { openRoutes } from './open-routes.js';
+import type { Address, AdminOptions } from './options.js';
+
+export type { AdminOptions } from './options.js';
+
+export interface Admin {
+  address: Address;
+  close(): Promise<void>;
+}
+
+const SELF = ["'self'"];
+const NONE = ["'none'"];
+
+const SECURE_HEADERS = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    // With no trusted type, the browser itself refuses to make markup of a string.
+    requireTrustedTypesFor: ["'script'"],
+    trustedTypes: NONE,
+  },
+  xFrameOptions: 'DENY',
+  // This port speaks plain HTTP. What TLS there is belongs to a proxy in front of it.
+  strictTransportSecurity: false,
+});
+
+const WRONG_HOST =
+  'The console does not answer under this name. Use its address, or start Lacuna with --admin-host NAME.\n';
+
+const LISTEN_FAULTS: Partial<Record<string, string>> = {
+  EADDRINUSE: 'the port is in use',
+  EACCES: 'this user may not open that port',
+  EADDRNOTAVAIL: 'it is not an address of this machine',
+  ENOTFOUND: 'the name is unknown',
+};
+
+function application(options: AdminOptions): Hono {
+  const isAllowed = hostChecker(options.allowedHosts);
+  const app = new Hono();
+  app.use(SECURE_HEADERS, (c, next) => {
+    c.header('cache-control', 'no-store');
+    return next();
+  });
+  app.route('/', openRoutes(options));
+  app.use(async (c, next) => (isAllowed(c.req.header('host')) ? next() : c.text(WRONG_HOST, 403)));
+  app.notFound((c) => c.json({ error: 'there is no such page' }, 404));
+  app.onError((error, c) => {
+    if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+    if (error instanceof UsageError) return c.json({ error: error.message }, 400);
+    options.log.error({ cause: error.message }, 'a request to the admin port has failed');
+    return c.json({ error: 'the request failed, and the log of Lacuna says why' }, 500);
+  });
+  return app;
+}
+
+async function listen(server: Server, address: Address): Promise<Address> {
+  try {
+    await once(server.listen(address.port, address.host), 'listening');
+  } catch (error) {
+    const cause = LISTEN_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new UsageError(
+      `cannot open the admin port on ${hostAndPort(address)}: ${cause}; choose another with --admin`,
+    );
+  }
+  return { host: address.host, port: (server.address() as AddressInfo).port };
+}
+
+/** Opens the admin port: the probes, the metrics, the files for clients, and the console. */
+export async function startAdmin(options: AdminOptions): Promise<Admin> {
+  const app = application(options);
+  const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const server = createServer({ requireHostHeader: false }, (request, response) => {
+    // A probe may send any Host or none, and the adapter refuses one that it cannot put in a URL.
+    // The routes still see the header that was sent, since they read the raw ones.
+    request.headers.host = 'localhost';
+    void handle(request, response);
+  });
+  const address = await listen(server, options.listen);
+  return {
+    address,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import { isIP, isIPv6 } from 'node:net';
+import { canonicalHost } from '../normalize/hosts.js';
+import type { Address } from './options.js';
+
+/** The name or address in a Host header, or undefined if it holds anything else. */
+export function hostnameOf(header = ''): string | undefined {
+  const [, name] = /^([\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i.exec(header) ?? [];
+  return name && canonicalHost(name);
+}
+
+/** A page on another site can point a name of its own at this port, but not an address. */
+export function hostChecker(allowed: readonly string[]): (header?: string) => boolean {
+  const names = new Set(['localhost', ...allowed.map((host) => hostnameOf(host))]);
+  return (header) => {
+    const name = hostnameOf(header);
+    return name !== undefined && (isIP(name) !== 0 || names.has(name));
+  };
+}
+
+export function isWildcard(host: string): boolean {
+  return /^(0\.0\.0\.0|[0:]*)$/.test(canonicalHost(host));
+}
+
+export function hostAndPort({ host, port }: Address): string {
+  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}

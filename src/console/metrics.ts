@@ -1,0 +1,146 @@
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { CERTIFICATE_REFUSED, OUTCOMES, type AuditEvent } from '../audit/event.js';
+import type { AuditHealth } from '../audit/trail.js';
+
+export interface MetricsOptions {
+  health: () => AuditHealth;
+  caExpires: Date;
+}
+
+export interface Metrics {
+  registry: Registry;
+  /** Counts an exchange. Call it once, with the final event. */
+  observe(event: AuditEvent): void;
+}
+
+const NO_ADAPTER = 'none';
+const INSPECTION_SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10];
+const TOKEN_KINDS = [
+  ['prompt', 'promptTokens'],
+  ['completion', 'completionTokens'],
+] as const;
+
+/** Every label is a word of ours or an id from the policy. Hosts, users and models are never one. */
+function countTraffic(registers: Registry[]): Metrics['observe'] {
+  const counter = <Label extends string>(name: string, help: string, ...labelNames: Label[]) =>
+    new Counter({ name, help, labelNames, registers });
+  const requests = counter('lacuna_requests_total', 'Audit events.', 'outcome', 'adapter');
+  const findings = counter(
+    'lacuna_findings_total',
+    'Findings that audit events list.',
+    'hook',
+    'rule',
+    'action',
+    'stage',
+    'mode',
+  );
+  const omitted = counter('lacuna_findings_omitted_total', 'Findings past what an event lists.');
+  const tokens = counter(
+    'lacuna_model_tokens_total',
+    'Usage, as answers report it.',
+    'adapter',
+    'kind',
+  );
+  const challenges = counter('lacuna_challenges_total', 'Bot challenges from services.', 'adapter');
+  const refusals = counter(
+    'lacuna_certificate_refusals_total',
+    'Handshakes in which the client refused our certificate.',
+  );
+  const inspection = new Histogram({
+    name: 'lacuna_inspection_duration_seconds',
+    help: 'The time spent inspecting a request.',
+    buckets: INSPECTION_SECONDS,
+    registers,
+  });
+
+  // A series that is absent until its first event makes an alert on it silent.
+  for (const outcome of OUTCOMES) requests.inc({ outcome, adapter: NO_ADAPTER }, 0);
+
+  return (event) => {
+    const { outcome, adapter = NO_ADAPTER, usage } = event;
+    requests.inc({ outcome, adapter });
+    for (const { hook, rule, action, stage, monitor } of event.findings) {
+      findings.inc({ hook, rule, action, stage, mode: monitor ? 'monitor' : 'enforce' });
+    }
+    if (event.findingsOmitted) omitted.inc(event.findingsOmitted);
+    if (event.inspectionMs !== undefined) inspection.observe(event.inspectionMs / 1000);
+    if (event.challenge) challenges.inc({ adapter });
+    if (event.reason === CERTIFICATE_REFUSED) refusals.inc();
+    for (const [kind, field] of TOKEN_KINDS) {
+      // The service wrote this number, and a counter throws on one that is negative.
+      const count = usage?.[field] ?? 0;
+      if (count > 0 && Number.isSafeInteger(count)) tokens.inc({ adapter, kind }, count);
+    }
+  };
+}
+
+/** These are read at each scrape. `aggregator` says how the values of several workers combine. */
+function watchState(registers: Registry[], { health, caExpires }: MetricsOptions): void {
+  new Gauge({
+    name: 'lacuna_ca_expiry_timestamp_seconds',
+    help: 'When the first certificate of the CA chain runs out.',
+    aggregator: 'min',
+    registers,
+  }).set(Math.floor(caExpires.getTime() / 1000));
+  new Gauge({
+    name: 'lacuna_audit_ready',
+    help: '1 while the audit store can be written.',
+    aggregator: 'min',
+    registers,
+    collect() {
+      this.set(Number(health().ready));
+    },
+  });
+  new Gauge({
+    name: 'lacuna_audit_queue_depth',
+    help: 'Records that wait for the audit store.',
+    aggregator: 'sum',
+    registers,
+    collect() {
+      this.set(health().queueDepth);
+    },
+  });
+  new Counter({
+    name: 'lacuna_audit_lost_total',
+    help: 'Records and captures that were not stored, and lines that were not logged.',
+    labelNames: ['kind'],
+    registers,
+    collect() {
+      const { lost, lostCaptures, lostLines } = health();
+      this.reset();
+      this.inc({ kind: 'record' }, lost);
+      this.inc({ kind: 'capture' }, lostCaptures);
+      this.inc({ kind: 'line' }, lostLines);
+    },
+  });
+  // All workers look at one store and one cursor, so a sum would count the backlog for each.
+  new Gauge({
+    name: 'lacuna_sink_backlog',
+    help: 'Stored records that a sink has yet to get.',
+    labelNames: ['sink'],
+    aggregator: 'max',
+    registers,
+    collect() {
+      this.reset();
+      for (const { id, backlog } of health().sinks) this.set({ sink: id }, backlog);
+    },
+  });
+  new Gauge({
+    name: 'lacuna_sink_up',
+    help: '0 when the last delivery to a sink failed.',
+    labelNames: ['sink'],
+    aggregator: 'min',
+    registers,
+    collect() {
+      this.reset();
+      for (const { id, error } of health().sinks) this.set({ sink: id }, Number(!error));
+    },
+  });
+}
+
+export function createMetrics(options: MetricsOptions): Metrics {
+  const registry = new Registry();
+  const observe = countTraffic([registry]);
+  watchState([registry], options);
+  return { registry, observe };
+}

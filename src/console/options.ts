@@ -1,0 +1,36 @@
+import type { Logger } from 'pino';
+import type { Registry } from '../normalize/registry.js';
+import type { Policy } from '../policy/policy.js';
+import type { Authority } from '../proxy/ca/authority.js';
+import type { StoreLocation } from '../store/store.js';
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export interface AdminOptions {
+  listen: Address;
+  /** What the console's API asks for, as `Authorization: Bearer`. */
+  token: string;
+  location: StoreLocation;
+  masterKey: Uint8Array;
+  /** The policy in force. It is called for each request, so a reload needs no notice. */
+  policy: () => Policy;
+  registryFor: (policy: Policy) => Registry;
+  /**
+   * The built module that exports `registryFor`, for the console's thread, which cannot be handed
+   * a function: `new URL('../registry.js', import.meta.url)`.
+   */
+  registryModule: URL;
+  adapterIds: readonly string[];
+  authority: Authority;
+  /** Where the proxy listens. */
+  proxyAddress: Address;
+  /** The names under which the console answers, beside `localhost` and IP addresses. */
+  allowedHosts: readonly string[];
+  ready: () => Promise<{ ready: boolean; reason?: string }>;
+  /** Prometheus's text format. */
+  metrics: () => Promise<string>;
+  log: Logger;
+}
