@@ -4,8 +4,9 @@ import { CONTENT, DEFAULTS, megabytes, rounded } from './measure.js';
 
 /** Nothing in the corpus is labelled, so every finding counts, the authors' real addresses too. */
 export function printFalseAlarms(corpus: CorpusFile[]): void {
-  const findings = corpus.flatMap(({ kind, text }) =>
+  const findings = corpus.flatMap(({ path, kind, text }) =>
     DEFAULTS.flatMap((detector) => detector.scan(text, CONTENT)).map(({ rule }) => ({
+      path,
       kind,
       rule,
     })),
@@ -30,6 +31,11 @@ export function printFalseAlarms(corpus: CorpusFile[]): void {
   const counts = new Map<string, number>();
   for (const { rule } of findings) counts.set(rule, (counts.get(rule) ?? 0) + 1);
   console.log([...counts].map(([rule, count]) => `${rule} ${count}`).join(', '));
+
+  const inPhoneLibrary = findings.filter(
+    ({ path, rule }) => rule === 'phone' && path.includes('libphonenumber'),
+  );
+  console.log(`${inPhoneLibrary.length} of the phone numbers are in the phone library itself`);
 
   const sample = corpus.filter((_, index) => index % 5 === 0).map(({ text }) => text);
   console.log(`\nFindings per MB of the other entities, in ${rounded(megabytes(sample), 0)} MB`);

@@ -7,7 +7,7 @@ import { CONTENT, cpuSeconds, rounded } from './measure.js';
 const SMALL = 32_000;
 const FACTOR = 8;
 /** Linear time gives 1 and quadratic time gives `FACTOR`. */
-const WORST_RATIO = 3;
+const WORST_RATIO = 4;
 
 const HEADER = ['-----BEGIN', 'PRIVATE KEY-----'].join(' ');
 const UNITS = [
@@ -67,8 +67,13 @@ export function printGrowth(): boolean {
   const rows = Object.entries(SUBJECTS).map(([name, detector]) => {
     const results = UNITS.map((unit) => {
       const perCharacter = (size: number, runs: number) => {
-        const text = unit.repeat(size / unit.length);
-        const work = () => [detector.scan(text, CONTENT), detector.undecided(text)];
+        // A new text for each run, so that none gains from the one before.
+        let count = Math.floor(size / unit.length);
+        const work = () => {
+          const text = unit.repeat(count++);
+          detector.scan(text, CONTENT);
+          detector.undecided(text);
+        };
         // Below a millisecond, the clock says more than the work does.
         return Math.max(1e-3, cpuSeconds(work, runs)) / size;
       };

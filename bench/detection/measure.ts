@@ -6,7 +6,7 @@ export const CONTENT = { precise: false };
 export const DEFAULTS: Detector[] = [piiDetector(DEFAULT_PII_ENTITIES), secretDetector()];
 
 /** The least processor time of several runs, in seconds: other programs share the cores. */
-export function cpuSeconds(work: () => void, runs = 5): number {
+export function cpuSeconds(work: () => void, runs: number): number {
   let least = Infinity;
   for (let run = 0; run < runs; run++) {
     const before = process.cpuUsage();

@@ -6,6 +6,8 @@ import { regexDetector } from '../../src/hooks/regex.js';
 import type { CorpusFile } from './corpus.js';
 import { DEFAULTS, cpuSeconds, megabytes, rounded, scanAll } from './measure.js';
 
+const SLICES = 10;
+const ROUNDS = 8;
 const HALF = 5e6;
 const LONGEST_FILE = 1e5;
 
@@ -32,6 +34,22 @@ function keywords(count: number): Detector {
   return keywordDetector({ rule: 'customers', terms });
 }
 
+/** The best time of each slice, added up: a busy neighbour seldom spares a whole run. */
+function seconds(detectors: Detector[], texts: string[]): number {
+  const size = Math.ceil(texts.length / SLICES);
+  const best = Array<number>(SLICES).fill(Infinity);
+  for (let round = 0; round < ROUNDS; round++) {
+    best.forEach((least, index) => {
+      const slice = texts.slice(index * size, (index + 1) * size);
+      best[index] = Math.min(
+        least,
+        cpuSeconds(() => scanAll(detectors, slice), 1),
+      );
+    });
+  }
+  return best.reduce((sum, time) => sum + time);
+}
+
 export function printSpeed(corpus: CorpusFile[]): void {
   const texts = [...spread(corpus, /^code/), ...spread(corpus, /^prose|^change/)];
   const leaves = texts.flatMap((text) => text.split('\n', 100)).filter((line) => line.length < 48);
@@ -51,11 +69,8 @@ export function printSpeed(corpus: CorpusFile[]): void {
   const rows = subjects.map(([name, detectors]) => [
     name,
     {
-      'MB/s': rounded(size / cpuSeconds(() => scanAll(detectors, texts)), 0),
-      'ns a short string': rounded(
-        (1e9 * cpuSeconds(() => scanAll(detectors, leaves))) / leaves.length,
-        0,
-      ),
+      'MB/s': rounded(size / seconds(detectors, texts), 0),
+      'ns a short string': rounded((1e9 * seconds(detectors, leaves)) / leaves.length, 0),
     },
   ]);
   console.table(Object.fromEntries(rows));

@@ -21,7 +21,8 @@ export const MASK = /\[REDACTED_[A-Z0-9_-]{1,80}\]|LCN-[A-Z0-9-]{1,80}-[b-df-hj-
 
 /** Drops what lies within one of our masks or tokens, so that redacting twice changes nothing. */
 export function outsideMasks(text: string, matches: Match[]): Match[] {
-  if (matches.length === 0) return matches;
+  if (matches.length === 0 || !(text.includes('REDACTED_') || text.includes('LCN-')))
+    return matches;
   const masks = text.matchAll(MASK);
   let mask = masks.next().value;
   return matches.filter(({ start, end }) => {

@@ -13,6 +13,7 @@ describe('piiDetector', () => {
     ['date_of_birth', '«1990-04-12»'],
     ['lastName', '«Okafor»'],
     ['text', '4155550132'],
+    ['message', '555 0132'],
     ['content', '123456789'],
     ['order_id', '4111111111111111'],
     ['version', '1.2.3.4'],

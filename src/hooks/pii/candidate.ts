@@ -8,6 +8,8 @@ const LONGEST_MASK = 100;
 
 /** The label of a field, unless it is one such as `number` that leans on the label above it. */
 const OWN_LABEL = /[\n,;{&](?![^a-z]*(?:number|value|no)\W)[^\n,;{&]*[a-z]["']? ?[:=][ "']*$/;
+/** These keys hold any text, although some of them are cues in a sentence. */
+const GENERIC_KEY = /(?:text|content|prompt|message|answer|description|title|code)s?$/i;
 const NAMING_CLAUSE = /^ ?(?:(?:is|was|as|ist|est|es) |[(是は])(?:(?!LCN-)[^\n,;.:=[\d])*/;
 const JOINED_BEFORE = /(?<=[A-Za-z\d][-._]|_|\w\/)/y;
 const JOINED_AFTER = /_|-[A-Za-z]/y;
@@ -37,7 +39,7 @@ export class Surroundings {
     const parts = text.slice(Math.max(0, offset - BEFORE - LONGEST_MASK), offset).split(MASK);
     const key = offset <= BEFORE && parts.length === 1 ? this.context.key : undefined;
     const near = (parts.at(-1) ?? '').slice(-BEFORE).replace(/\\[nrt]/g, '\n');
-    const words = asWords(key ? `${key.slice(-BEFORE)}: ${near}` : near);
+    const words = asWords(key && !GENERIC_KEY.test(key) ? `${key.slice(-BEFORE)}: ${near}` : near);
     return words.slice(Math.max(0, words.search(OWN_LABEL)));
   }
 }

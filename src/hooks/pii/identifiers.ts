@@ -9,7 +9,7 @@ interface Identifier {
   /** The way of writing it that nothing else has. It needs no word, and counts in residue. */
   distinct?: RegExp;
   check?: checks.Check;
-  /** As in `Form`; `digits` is 8 unless set. */
+  /** As in `Form`; `digits` is 9 unless set. */
   letters?: number[];
   digits?: number;
 }
@@ -85,6 +85,7 @@ const IDENTIFIERS: Identifier[] = [
     words: 'dni|nif|d\\.n\\.i|documento',
     distinct: /^\d\d\.\d{3}\.\d{3}-[A-Z]$/,
     check: checks.spanishId,
+    digits: 8,
   },
   {
     name: 'es_nie',
@@ -195,7 +196,7 @@ const IDENTIFIERS: Identifier[] = [
 const SELF_CONTAINED = /^[^ ]*-[^ ]*$/;
 
 function formsOf(identifier: Identifier): Form[] {
-  const { shape, distinct, check, letters = [0], digits = 8 } = identifier;
+  const { shape, distinct, check, letters = [0], digits = 9 } = identifier;
   const pattern = new RegExp(shape.replaceAll('~', '[ .-]?'), 'iy');
   const words = cues(identifier.words);
   const accepts: Form['accepts'] = (candidate) => {

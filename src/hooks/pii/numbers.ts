@@ -21,7 +21,9 @@ for (const char of ' .-/()') GAP[char.charCodeAt(0)] = 1;
 const PARTING = new Set([' ', '/', '('].map((char) => char.charCodeAt(0)));
 
 const ESCAPE_DIGITS = /(?<=%)[23]\d/y;
-const FRACTION = /(?<=(?<![A-Za-z])\.)/y;
+/** Fractions, dates and versions: most of the numbers in code and logs, and none of them a value. */
+const EVERYDAY =
+  /(?<=(?<![A-Za-z])\.)|(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d(?!\d)|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d(?!\d)|\d\d?\.\d\d?\.\d\d?\)? \(/y;
 
 type NamedForm = Form & { rule: string };
 
@@ -106,7 +108,7 @@ export function numberFinder(
       if (at < settled || (at > first && !PARTING.has(text.charCodeAt(at - 1)))) continue;
       const letters = lettersBefore(text, at);
       if (letters < 0 || digits < (fewestDigits[letters] ?? Infinity)) continue;
-      if (holdsAt(FRACTION, text, at)) continue;
+      if (holdsAt(EVERYDAY, text, at)) continue;
       const around = new Surroundings(text, context, at, settled);
       const match = firstMatch(byLetters[letters] ?? [], around, at, digits);
       if (!match) continue;

@@ -32,10 +32,8 @@ const LABEL_AFTER = new RegExp(
 const OTHER_THING =
   /(?<![a-z])(?:id|code|card|buffer|order|invoice|account|licen[sc]e|serial|imei|version|ticket|case|ref|zip|pin|time(?:stamp)?|bytes|size|length)(?: (?:number|no|is)){0,2}\W{0,4}$/;
 
-const DATE =
-  /^(?:(?:19|20)\d\d([-./ ])[01]?\d\1[0-3]?\d|[0-3]?\d([-./ ])[0-3]?\d\2(?:19|20)\d\d)(?!\d)/;
 const NOT_A_PHONE = [
-  DATE,
+  /^(?:(?:19|20)\d\d [01]\d [0-3]\d|[0-3]\d [01]\d (?:19|20)\d\d)$/,
   // A postcode, and then a number with its trunk zero.
   /^[1-9]\d{3,4} 0(?:[ .-]?\d){9}/,
   /^(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d$/,

@@ -8,7 +8,14 @@ const KEYWORD = `(?:${PASSWORDS}|secret|token|credentials?|key)`;
 /** What may follow the word in a name that still holds the secret itself. */
 const SUFFIX = String.raw`(?:[_-]?(?:value|base|prod|production|dev|live|staging|\d{1,2}))?`;
 const TYPE = String.raw`(?:: ?&?(?:str|string)(?= ?=))?`;
-const OPERATOR = String.raw`(?:\\?["']\]?|\*\*)?${TYPE}[ \t]{0,24}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?|(?<= )(?:is|ist|es|est):? |[是は])| (?:for|of|to)(?: [\w.@'-]{1,32}){1,3}(?: is:?|:) |>|(?<=--[\w-]{1,40}) `;
+const NAME_END = String.raw`(?:\\?["']\]?|\*\*)?${TYPE}[ \t]{0,24}`;
+const OPERATOR = [
+  String.raw`${NAME_END}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?)`, // code, settings and Markdown
+  String.raw`${NAME_END}(?:(?<= )(?:is|ist|es|est):? |[是は])`, // the password is …
+  String.raw` (?:for|of|to)(?: [\w.@'-]{1,32}){1,3}(?: is:?|:) `, // the password for the shop is …
+  '>', // an XML element
+  String.raw`(?<=--[\w-]{1,40}) `, // a command's flag
+].join('|');
 const OPENING = String.raw`${KEYWORD}${SUFFIX}(?<operator>${OPERATOR})(?<space>[ \t]{0,24})`;
 const QUOTED = String.raw`(?<quote>\\?["'\`])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\n\\])){6,512})\k<quote>`;
 const BARE = String.raw`(?<bare>[^\s"'\`<>\\\u3000-\uffff]{6,512})`;
@@ -18,6 +25,7 @@ const OPEN_QUOTE = new RegExp(
   'gi',
 );
 const NAME_START = /(?<=([\w.-]{0,48}))/y;
+const IN_BADGE = /(?<=\.svg\?)/y;
 const IN_QUERY = /(?<=[?&][\w-]{0,48})/y;
 
 const PASSWORD_NAME = new RegExp(`(?:^| |db|pg|user|admin|root|[^ -~])(?:${PASSWORDS})$`);
@@ -25,13 +33,13 @@ const KEY_NAME =
   /(?:secret|token|credentials?|(?:api|secret|private|access|auth|signing|encryption|master|account|licen[sc]e|app|application|client|subscription|service|admin|hmac|aes) ?key)$/;
 /** Tokens and keys that point to something, or are meant to be seen. */
 const HARMLESS_NAME =
-  /(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|resume|cancel|cancellation|idempotency|request|csrf|xsrf|public|publishable|cache|partition|sort|primary|foreign|storage|gpg|site) (?:\w+ )?(?:token|key)$/;
+  /\b(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|resume|cancel|cancellation|idempotency|request|csrf|xsrf|public|publishable|cache|partition|sort|primary|foreign|storage|gpg|site) ?(?:\w+ )?(?:token|key)$/;
 
 const LOCATION =
   /^(?:[a-z+]+:\/\/|[.~]{0,2}\/[\w.-]+(?:\/|$)|[A-Z]:\\|arn:|urn:)|\.(?:pem|key|json|txt|js|ts)$/;
 /** A member, a call, an index or a type. */
 const CODE =
-  /^[!&*(@]{0,2}[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$#][\w$]*(?![\w$-])|[([]|::|->|[?&|]{2}|[)}\]]|&\d+\?|[,;:=?][!\w$({[])|^[[{(/]|^\d+(?:[,;)}]|===)|[({[]$/;
+  /^[!&*(@]{0,2}[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$#][\w$]*(?![\w$-])|[([]|::|->|[?&|]{2}|[)}\]]|&\d+\?|[,;:=?][!\w$({[])|^[[{(/]|^![01]\W|^\d+(?:[,;)}]|===)|[({[]$/;
 /** Most of what stands after such a name in code, told apart before any dearer test. */
 const VARIABLE = /^(?=[\w.]{0,40}[a-z]{5})[A-Za-z_.]+(?:[([]|[,;)]*$)/;
 /** It has a digit and then a symbol that no expression would have there. */
@@ -93,7 +101,7 @@ function bareValue(bare: string, inQuery: boolean): string {
 
 function assignedAt(text: string, at: number): Place | undefined {
   const found = matchAt(ASSIGNMENT, text, at);
-  if (!found?.groups) return undefined;
+  if (!found?.groups || holdsAt(IN_BADGE, text, at)) return undefined;
   const { operator = '', space = '', quote = '', quoted, bare = '' } = found.groups;
   if ((operator !== '=' || space !== '') && VARIABLE.test(bare)) return undefined;
   const written = quoted === undefined ? bare : quote + quoted + quote;

@@ -132,7 +132,7 @@ const SHAPES: Shape[] = [
     name: 'url_password',
     triggers: ['://'],
     // The last at sign before the host ends it: people leave theirs unescaped.
-    pattern: /:\/\/[^\s:/?#"'`<>]{0,128}:(?<value>[^\s/"`<>]{1,256})(?=@[\w[$<{])/y,
+    pattern: /:\/\/[\w.%+@${}~-]{0,128}:(?<value>[^\s/"`<>]{1,256})(?=@[\w[$<{])/y,
     accepts: (value) => isPassword(value) && !/^\d{2,5}[?#,]/.test(value),
   },
   {
