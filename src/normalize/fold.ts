@@ -21,6 +21,8 @@ interface Folded {
   stretches: Stretch[];
   /** What snapshots replaced. */
   earlier: WireNode[];
+  /** The lengths that the text was cut to. They move with an edit before them. */
+  cuts: WireNode[];
 }
 
 function joined(stretches: readonly Stretch[]): WireNode | undefined {
@@ -51,6 +53,7 @@ class Fold implements Answer {
     const replaced = joined(folded.stretches);
     if (replaced) folded.earlier.push(replaced);
     folded.stretches = [];
+    folded.cuts = [];
     this.grow(folded, node);
   }
 
@@ -71,6 +74,7 @@ class Fold implements Answer {
     });
     this.reading.content(join(dropped));
     this.reading.opaque(length);
+    folded.cuts.push(length);
   }
 
   end(): void {
@@ -110,7 +114,7 @@ class Fold implements Answer {
   }
 
   private label(folded: Folded, messageOf: (channel: Channel) => MessageReading): void {
-    const { channel, earlier } = folded;
+    const { channel, earlier, cuts: offsets } = folded;
     const { type = 'text', signed, display, callId, name } = channel;
     const node = joined(folded.stretches);
     const tool = type === 'tool_use' || type === 'tool_result';
@@ -122,7 +126,7 @@ class Fold implements Answer {
     if (channel.hidden) return;
     if (type === 'tool_use') messageOf(channel).toolUse({ callId, name, input: node });
     else if (type === 'tool_result') messageOf(channel).toolResult({ callId, output: node });
-    else if (node) messageOf(channel)[type](node, { copies: earlier, signed, display });
+    else if (node) messageOf(channel)[type](node, { copies: earlier, offsets, signed, display });
   }
 
   private grow(folded: Folded, node: WireNode): void {
@@ -132,7 +136,12 @@ class Fold implements Answer {
 
   /** A call's id and name come with its first piece, and are kept. */
   private folded(channel: Channel): Folded {
-    const folded = this.channels.get(channel.id) ?? { channel, stretches: [], earlier: [] };
+    const folded = this.channels.get(channel.id) ?? {
+      channel,
+      stretches: [],
+      earlier: [],
+      cuts: [],
+    };
     const { callId, name } = folded.channel;
     folded.channel = { ...channel, callId: callId ?? channel.callId, name: name ?? channel.name };
     this.channels.set(channel.id, folded);
