@@ -48,3 +48,4 @@ export { isSentinel } from '../wire/framing.js';
 export { aside, shownAnswer, typedFields } from './page.js';
 export { contentIn, isString, strings, stringsIn } from './schemaless.js';
 export { multipartUpload, rawUpload } from './upload.js';
+export { flatPrompt, openaiCompletions, openaiEmbeddings } from './codecs/openai-completions.js';

@@ -1,0 +1,67 @@
+import {
+  anthropicAbort,
+  anthropicReader,
+  json,
+  scoreDocument,
+  sse,
+  type AnswerFormat,
+  type Reading,
+  type WireNode,
+} from '../../src/normalize/kit.js';
+
+/** Ids, and the page's own settings. */
+const OPAQUE = [
+  'parent_message_uuid',
+  'turn_message_uuids',
+  'model',
+  'timezone',
+  'locale',
+  'rendering_mode',
+];
+
+const COMPLETION = {
+  required: ['prompt'],
+  optional: [...OPAQUE, 'files', 'sync_sources', 'attachments', 'personalized_styles', 'tools'],
+};
+
+export function readCompletion(body: WireNode, out: Reading): number | undefined {
+  const send = body.open(json);
+  if (!send?.get('prompt')?.isText) return undefined;
+  out.model = send.string('model');
+  out.stream = true;
+  out.opaque([
+    ...send.all(OPAQUE.join('|')),
+    ...send.all('files|sync_sources.*').filter((id) => id.isText),
+    ...send.all('attachments.*.file_type|file_size'),
+    ...send.all('personalized_styles.*.type|key|nameKey|summaryKey'),
+    // The rest of a tool is mostly the site's own prose, so it is left to the precise rules.
+    ...send.all('tools.*.type|name'),
+  ]);
+  const message = out.message('user').text(send.all('prompt'));
+  for (const file of send.all('attachments.*')) {
+    message.text(file.get('extracted_content'), { size: file.get('file_size') });
+  }
+  out.content(send.all('attachments|personalized_styles'), { role: 'user' });
+  out.content(send.get('create_conversation_params.name'), { role: 'user' });
+  return scoreDocument(send, COMPLETION);
+}
+
+/** The events of the Messages API, or the older ones that each carry a piece as `completion`. */
+export const completionAnswer: AnswerFormat = {
+  page: true,
+  framings: () => [sse],
+  reader(out) {
+    const readEvent = anthropicReader(out, { signed: false });
+    return (frame) => {
+      const { data } = frame;
+      if (!data.get('completion')?.isText) return readEvent(frame);
+      const finishReason = data.string('stop_reason');
+      out.opaque(data.all('type|id|log_id|model|stop_reason'));
+      out.describe({ model: data.string('model'), finishReason });
+      out.append({ id: 'completion' }, data.get('completion'));
+      if (finishReason !== undefined) out.end();
+      return true;
+    };
+  },
+  abort: anthropicAbort,
+};
