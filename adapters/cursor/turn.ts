@@ -7,7 +7,7 @@ export const THINKING: Kind = { type: 'reasoning' };
 /** Pieces of a call's arguments as JSON, which the editor shows while it waits for the call. */
 export const PARTIAL_CALL: Kind = { type: 'tool_use', hidden: true };
 
-const ARGUMENT: Channel = { id: 'argument', type: 'tool_use', plain: true, hidden: true };
+const ARGUMENT: Kind = { type: 'tool_use', plain: true, hidden: true };
 
 /** Cursor's deltas name no block. They come one kind at a time, so another kind ends the last. */
 export class Turn {
@@ -37,6 +37,8 @@ export class Turn {
 
   /** A call's other arguments, and the copies of them that the editor shows. */
   arguments(known: readonly WireNode[], unknown: readonly WireNode[]): void {
-    for (const node of [...known, ...unknown.flatMap(stringsIn)]) this.out.whole(ARGUMENT, node);
+    for (const node of [...known, ...unknown.flatMap(stringsIn)]) {
+      this.out.whole({ ...ARGUMENT, id: String(this.count++) }, node);
+    }
   }
 }

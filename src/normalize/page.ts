@@ -1,16 +1,18 @@
 import { listOf, type Nodes } from '../payload/passage.js';
 import { json, jsonValue } from '../wire/containers/json.js';
 import { jsonValues } from '../wire/framings/json-values.js';
-import type { Answer, Channel } from './answer.js';
+import type { Answer } from './answer.js';
 import { scoreDocument } from './confidence.js';
 import type { AnswerFormat, Format } from './format.js';
 import { stringsIn } from './schemaless.js';
 
-const ASIDE: Channel = { id: 'aside', hidden: true };
+/** Each such text is a channel of its own, whichever answer it is in. */
+let asides = 0;
 
 /** Reports every string in the nodes as a text that is shown beside the answer, such as a title. */
 export function aside(out: Answer, nodes: Nodes): void {
-  for (const node of listOf(nodes).flatMap(stringsIn)) out.whole(ASIDE, node);
+  for (const node of listOf(nodes).flatMap(stringsIn))
+    out.whole({ id: `aside-${asides++}`, hidden: true }, node);
 }
 
 /** A JSON answer that a page shows, such as a list of chats. It is known by a text at these paths. */
