@@ -15,7 +15,11 @@ import type { Destination, Registry } from './registry.js';
 import { reopen, Sweep } from './residue.js';
 
 /** Where APIs take the call's own key. */
-const QUERY_CREDENTIALS = 'key|api_key|api-key|access_token';
+const QUERY_CREDENTIALS =
+  'key|api_key|api-key|access_token|X-Amz-Credential|X-Amz-Signature|X-Amz-Security-Token';
+
+const SIGV4 = /^AWS4-(?:HMAC|ECDSA-P256)-SHA256 /;
+const SIGV4_SEAL = 'the request is signed with AWS SigV4, so it cannot be edited';
 
 /** A part of a message that could not be scanned. */
 export interface Gap {
@@ -76,6 +80,9 @@ export async function decode(
   }
 
   const { reading } = result;
+  if (meta.direction === 'request' && SIGV4.test(meta.headers.authorization ?? '')) {
+    reading.sealed = SIGV4_SEAL;
+  }
   // Residue gets every rule when nothing else says where the user's text is.
   const hasContent = result.format && reading.passages.some(({ policy }) => policy === 'content');
   const firstPrecise = hasContent ? 0 : reading.passages.length;
