@@ -2,16 +2,20 @@ import {
   anthropicRefuse,
   bedrockRefuse,
   cohereRefuse,
+  flatPrompt,
   geminiRefuse,
   jsonReply,
   mediaType,
   ollamaRefuse,
+  openaiCompletions,
+  openaiEmbeddings,
   openaiRefuse,
   type Adapter,
   type Format,
+  type Refuse,
 } from '../src/normalize/kit.js';
 
-// The vendor APIs need no routes of their own: the codecs find each format by path and by shape.
+// These name hosts, error shapes and routes that pass. The codecs find a format by path and shape.
 
 const openai: Adapter = {
   id: 'openai',
@@ -21,6 +25,7 @@ const openai: Adapter = {
     { path: /^(?:\/v1)?\/dashboard\/billing\//, pass: 'billing' },
   ],
   refuse: openaiRefuse,
+  patterns: [{ format: openaiCompletions.format, probe: flatPrompt }],
 };
 
 const azure: Adapter = {
@@ -119,11 +124,14 @@ const cohere: Adapter = {
   refuse: cohereRefuse,
 };
 
+const voyageRefuse: Refuse = ({ message }) => jsonReply(400, { detail: message });
+
+/** Its requests are OpenAI's, and its errors are not. */
 const voyage: Adapter = {
   id: 'voyage',
   hosts: ['api.voyageai.com'],
-  routes: [],
-  refuse: ({ message }) => jsonReply(400, { detail: message }),
+  routes: [{ path: /embeddings$/, format: { ...openaiEmbeddings.format, refuse: voyageRefuse } }],
+  refuse: voyageRefuse,
 };
 
 /** The site shares this host with the API. */

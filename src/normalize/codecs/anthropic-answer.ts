@@ -4,7 +4,8 @@ import type { WireNode } from '../../wire/node.js';
 import type { Answer, Channel } from '../answer.js';
 import { scoreDocument } from '../confidence.js';
 import type { AnswerFormat, FrameReader, Refusal } from '../format.js';
-import { sum } from './fields.js';
+import { filled, sum } from './fields.js';
+import { oneOrMany } from './request.js';
 
 const MESSAGE = {
   required: ['content', 'role', 'model'],
@@ -39,10 +40,35 @@ export function anthropicReader(out: Answer, { signed }: { signed: boolean }): F
   const usageOf = usageReader();
   const thinking = (id: string): Channel => ({ id, type: 'reasoning', signed });
 
+  const summary = (id: string): Channel => ({ id, signed, hidden: true });
+  let quotes = 0;
+
+  const citation = (id: string, node: WireNode | undefined): void => {
+    out.opaque(node?.all('type|encrypted_index|file_id'));
+    for (const quote of node?.all('cited_text|document_title') ?? []) {
+      out.whole({ id: `${id}/quote/${quotes++}`, hidden: true }, quote);
+    }
+  };
+  /** What a tool that the service runs gave back. */
+  const result = (id: string, node: WireNode): void => {
+    const channel = {
+      type: 'tool_result',
+      plain: true,
+      callId: node.string('tool_use_id'),
+    } as const;
+    const parts = oneOrMany(node.get('content'));
+    const texts = parts.flatMap((part) => (part.isText ? part : part.all('text|stdout|stderr')));
+    out.opaque(parts.flatMap((part) => part.all('type|encrypted_content|encrypted_stdout')));
+    for (const [index, text] of texts.entries()) {
+      out.whole({ ...channel, id: `${id}/${index}` }, filled(text));
+    }
+  };
   const block = (id: string, node: WireNode | undefined): void => {
     if (!node) return;
-    out.opaque(node.all('type|id|name|signature|data|tool_use_id'));
-    out.opaque(node.all('citations|content.*.encrypted_index|encrypted_content'));
+    out.opaque(node.all('type|id|name|signature|data|tool_use_id|encrypted_content'));
+    for (const entry of node.all('citations.*')) citation(id, entry);
+    if (node.string('type') === 'compaction') out.snapshot(summary(id), node.get('content'));
+    if (node.string('type')?.endsWith('_tool_result')) result(id, node);
     out.snapshot({ id }, node.get('text'));
     out.snapshot(thinking(id), node.get('thinking'));
     const input = node.get('input');
@@ -66,7 +92,9 @@ export function anthropicReader(out: Answer, { signed }: { signed: boolean }): F
     const type = data.string('type');
     const id = String(data.number('index'));
     if (type === 'content_block_delta') {
-      out.opaque(data.all('delta.type|signature'));
+      out.opaque(data.all('delta.type|signature|encrypted_content'));
+      citation(id, data.get('delta.citation'));
+      out.snapshot(summary(id), data.get('delta.content'));
       out.append({ id }, data.get('delta.text'));
       out.append(thinking(id), data.get('delta.thinking'));
       out.append({ id, type: 'tool_use' }, data.get('delta.partial_json'));

@@ -3,9 +3,12 @@ import type { Reading } from '../../payload/reading.js';
 import type { WireNode } from '../../wire/node.js';
 import { filled, inlineFile } from './fields.js';
 import { oneOrMany } from './request.js';
+import { readTool } from './schema.js';
 
 const BLOCK_IDS =
   'type|id|tool_use_id|file_id|cache_control|caller|encrypted_content|encrypted_stdout|error_code';
+
+const TOOL_CHANGES = new Set(['tool_addition', 'tool_removal', 'mcp_tool_listing']);
 
 /** Claude Code's first system block, which the service parses. It is one line of `name=value;`. */
 const BILLING = /^x-anthropic-billing-header:(?: ?\w+=[\w.-]*;?)*\s*$/;
@@ -47,6 +50,21 @@ function readResult(block: WireNode, message: MessageReading, out: Reading): voi
   for (const part of parts) if (!part.isText) readBlock(part, message, out);
 }
 
+/** The service's summary of the turns that it has dropped. */
+function readCompaction(block: WireNode, message: MessageReading, out: Reading): void {
+  const signature = filled(block.member('signature'));
+  out.opaque(signature);
+  message.text(block.member('content'), { signed: signature !== undefined });
+  readBlocks(block.member('tool_changes'), message, out);
+}
+
+function readToolChange(block: WireNode, out: Reading): void {
+  out.opaque([block.member('mcp_server_name'), ...block.all('tool.type|name|server_name')]);
+  for (const tool of [...block.all('tools.*'), ...block.all('tool.definition')]) {
+    readTool(tool, 'input_schema', out);
+  }
+}
+
 /** All of a block but its `text`, which in a tool's result is a part of the output. */
 function readBlock(block: WireNode, message: MessageReading, out: Reading): void {
   const type = block.string('type') ?? '';
@@ -62,7 +80,10 @@ function readBlock(block: WireNode, message: MessageReading, out: Reading): void
     const input = block.member('input');
     message.toolUse({ callId: block.string('id'), name: block.string('name'), input });
   } else if (type.endsWith('tool_result')) readResult(block, message, out);
+  else if (type === 'compaction') readCompaction(block, message, out);
   else if (type === 'tool_reference') out.opaque(block.member('tool_name'));
+  else if (type === 'fallback') out.opaque(block.all('from|to.model'));
+  else if (TOOL_CHANGES.has(type)) readToolChange(block, out);
   else {
     const source = block.member('source');
     if (source?.kind === 'object') readSource(block, source, message, out);

@@ -4,7 +4,8 @@ import { sse } from '../../wire/framings/sse.js';
 import { jsonReply, type Codec, type Format, type Refuse } from '../format.js';
 import { anthropicAbort, anthropicError, anthropicReader } from './anthropic-answer.js';
 import { readBlocks } from './anthropic-blocks.js';
-import { fromPath, paramsOf } from './fields.js';
+import { paramsOf } from './fields.js';
+import { modelInPath } from './gemini-names.js';
 import { hasKey, pathKeys, sniffer } from './probe.js';
 import {
   beginMessage,
@@ -41,7 +42,7 @@ export const readMessages: RequestReader = (root, out, meta) => {
   const messages = root.member('messages');
   if (messages?.kind !== 'array') return undefined;
   const confidence = readLayout(root, out, LAYOUT);
-  out.model ??= fromPath(meta.path, /\/models\/([^/:]+):/);
+  out.model ??= modelInPath(meta.path);
   out.params = paramsOf(root, PARAMS);
   const system = root.member('system');
   if (oneOrMany(system).some((block) => block.end > block.start)) {

@@ -91,8 +91,8 @@ export const readResponses: RequestReader = (root, out, meta) => {
 
 const [hasInput, hasModel, hasMessages] = [hasKey('input'), hasKey('model'), hasKey('messages')];
 
-/** An embeddings request has the same two keys, so only its model tells it apart. */
-export const EMBEDDING_MODEL = /"model"\s*:\s*"[^"]{0,100}embed/;
+/** Embeddings, moderation and speech have the same two keys, so only the model tells them apart. */
+const OTHER_MODEL = /"model"\s*:\s*"[^"]{0,100}(?:embed|moderation|tts)/;
 
 const PATHS = ['/responses', '/responses/compact', '/responses/input_tokens', '/responses/resp_*'];
 
@@ -106,7 +106,7 @@ export const openaiResponses: Codec = {
   keys: ['openai-responses', ...pathKeys(PATHS, OPENAI_FAMILY)],
   sniff: sniffer({
     request: (head) =>
-      hasInput(head) && hasModel(head) && !hasMessages(head) && !EMBEDDING_MODEL.test(head),
+      hasInput(head) && hasModel(head) && !hasMessages(head) && !OTHER_MODEL.test(head),
     answer: (head) => /"object"\s*:\s*"response"|"type"\s*:\s*"response\.[a-z_.]+"/.test(head),
   }),
 };
