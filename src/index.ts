@@ -1,9 +1,12 @@
-import type { BodyInput, NormalizeOptions } from './normalize/describe.js';
+import { toBuffer, type BodyInput, type NormalizeOptions } from './normalize/describe.js';
 import { normalizeWith } from './normalize/normalize.js';
+import { summarize, type RequestSummary } from './normalize/summary/request.js';
+import { responseText } from './normalize/summary/response.js';
 import type { NormalizedPayload, Usage } from './payload/payload.js';
 import { registry } from './registry.js';
 
 export type { NormalizeOptions } from './normalize/describe.js';
+export type { RequestSummary } from './normalize/summary/request.js';
 export { applySpans, type ApplyResult } from './payload/apply-spans.js';
 export { textProjection } from './payload/link.js';
 export type {
@@ -41,4 +44,29 @@ export async function extractUsage(
   options: Omit<NormalizeOptions, 'direction'> = {},
 ): Promise<Usage | undefined> {
   return (await normalize(body, { ...options, direction: 'response' })).usage;
+}
+
+/**
+ * A request as flat text, for people to read. Any bytes give a summary. `providerHint` is copied into
+ * it, and changes nothing else.
+ *
+ * @example
+ * const { preview } = await summarizeRequest('v1/messages', body, 'anthropic');
+ */
+export function summarizeRequest(
+  path: string,
+  body: BodyInput,
+  providerHint = '',
+): Promise<RequestSummary> {
+  return Promise.resolve(summarize(path, toBuffer(body), providerHint));
+}
+
+/**
+ * The text of an answer, whole or streamed. A body of no known shape gives its first 20,000 characters.
+ *
+ * @example
+ * const text = await extractResponseText(answer);
+ */
+export function extractResponseText(body: BodyInput): Promise<string> {
+  return Promise.resolve(responseText(toBuffer(body)));
 }
