@@ -5,6 +5,11 @@ import { packageFile } from '../runtime/folders.js';
 import { messageOf, UsageError } from '../wire/errors.js';
 import { addAuditCommand } from './audit.js';
 import { addCaCommand } from './ca.js';
+import { addDemoCommand } from './demo.js';
+import { addNormalizeCommand } from './normalize.js';
+import { addPolicyCommand } from './policy.js';
+import { addScanCommand } from './scan.js';
+import { addStartCommand } from './start.js';
 import { addUserCommand } from './user.js';
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as {
@@ -17,6 +22,11 @@ const program = new Command('lacuna')
   .enablePositionalOptions()
   .exitOverride();
 
+addStartCommand(program);
+addDemoCommand(program);
+addScanCommand(program);
+addNormalizeCommand(program);
+addPolicyCommand(program);
 addAuditCommand(program);
 addCaCommand(program);
 addUserCommand(program);

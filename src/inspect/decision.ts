@@ -138,7 +138,7 @@ export class Decision {
       detectedSpec: decoded.detectedSpec,
       model: meta.model && scanner.scrub(meta.model.slice(0, 200), true),
     };
-    if (capture === 'none') return facts;
+    if (capture === 'none' || job.partial) return facts;
     facts.values = this.foundValues().filter(isDistinctive);
     facts.capture = captureOf(decoded, {
       ...this.context,

@@ -42,6 +42,8 @@ export interface Job {
   groups: readonly string[];
   /** Why the body was not even gathered. */
   unreadable?: string;
+  /** The body is only the first bytes of a media file, which is not worth storing. */
+  partial?: boolean;
   /** The model that an earlier message of the same stream named. */
   model?: string;
   /** How many findings to list. The rest are counted. */

@@ -17,6 +17,8 @@ export interface VaultKeys {
   index: Buffer;
 }
 
+export type Rows = Pick<VaultRows, 'since' | 'put'>;
+
 interface Held {
   entry: Entry;
   expiresAt: number;
@@ -41,7 +43,7 @@ export class Scope {
   hasValues = false;
 
   constructor(
-    private readonly rows: VaultRows | undefined,
+    private readonly rows: Rows | undefined,
     private readonly keys: VaultKeys,
     private readonly name: string,
     private readonly owner: string,

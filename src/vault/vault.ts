@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { deriveKey, keyedHash, vaultOwner } from '../store/keys.js';
-import type { VaultRows } from '../store/vault-rows.js';
-import { Scope, type VaultKeys, type VaultSettings } from './scope.js';
+import { Scope, type Rows, type VaultKeys, type VaultSettings } from './scope.js';
 
 /** What one thread keeps decrypted, and for how long. The store has the rest. */
 const CACHE = { maxSize: 64 * 1024 * 1024, ttl: 60 * 60 * 1000, ttlResolution: 0 };
@@ -13,7 +12,7 @@ export class Vault {
 
   constructor(
     masterKey: Uint8Array,
-    private readonly rows?: VaultRows,
+    private readonly rows?: Rows,
   ) {
     this.keys = {
       token: deriveKey(masterKey, 'token'),

@@ -1,4 +1,3 @@
-import { tooLarge } from './budget.js';
 import { spliceInPlace, type Container } from './container.js';
 import { UnreadableError } from './errors.js';
 import type { HeaderMap } from './headers.js';
@@ -56,9 +55,9 @@ export class Framer {
     return frames;
   }
 
-  /** Throws when the frame that is still being gathered is already past the limit. */
-  checkSize(): void {
-    if (this.size > this.limit) throw tooLarge(this.limit);
+  /** Whether the frame that is still being gathered is already past the limit. */
+  get overflows(): boolean {
+    return this.size > this.limit;
   }
 
   /** Gives up what is held. */

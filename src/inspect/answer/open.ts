@@ -54,6 +54,14 @@ export function openAnswer(inspector: Inspector, options: AnswerOptions): Answer
   const context = { rules, scanner, scope, meta, hooks, requestHooks, findings, restoring };
   const editor = new AnswerEditor({ ...context, formats, claimed, message, endless: later });
   const strict = hooks.enforcing && policy.unreadable === 'block';
+  const scanned = hooks.detectors.length + hooks.judges.length > 0;
   const edits = restoring || hooks.enforcing || options.twoWay;
-  return new AnswerStream(editor, message, { formats, claimed, edits, strict });
+  return new AnswerStream(editor, message, {
+    formats,
+    claimed,
+    edits,
+    strict,
+    scanned,
+    enforcing: hooks.enforcing,
+  });
 }

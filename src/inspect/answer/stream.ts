@@ -1,4 +1,5 @@
 import type { Format, Meta, Refusal } from '../../normalize/format.js';
+import { tooLarge } from '../../wire/budget.js';
 import { UnreadableError } from '../../wire/errors.js';
 import {
   cutError,
@@ -9,6 +10,9 @@ import {
   type Framing,
 } from '../../wire/framing.js';
 import { FRAME_LIMITS, type AnswerEditor } from './editor.js';
+
+/** A frame is held up to this size for its usage alone, or in the hope that a codec will claim it. */
+const LARGEST_WATCHED = 16 * 1024 * 1024;
 
 /** Feeds an editor from a stream of bytes, or from the messages of a WebSocket, and gives what may be sent. */
 export class AnswerStream {
@@ -30,11 +34,22 @@ export class AnswerStream {
       edits: boolean;
       /** An answer that cannot be read is stopped. */
       strict: boolean;
+      /** Response hooks apply to it, and whether any of them may change or stop it. */
+      scanned: boolean;
+      enforcing: boolean;
     },
   ) {}
 
   get edits(): boolean {
     return this.options.edits;
+  }
+
+  get scanned(): boolean {
+    return this.options.scanned && this.known;
+  }
+
+  get enforcing(): boolean {
+    return this.options.enforcing;
   }
 
   /** Whether there is nothing more to learn from it. */
@@ -44,7 +59,7 @@ export class AnswerStream {
 
   /** Why the answer must not go on. */
   get stopped(): string | undefined {
-    const unreadable = this.options.strict ? this.unreadable : undefined;
+    const unreadable = this.options.strict && this.known ? this.unreadable : undefined;
     return this.editor.stop?.reason ?? (unreadable && `the answer is unreadable: ${unreadable}`);
   }
 
@@ -53,18 +68,20 @@ export class AnswerStream {
     const framer = this.framer ?? this.choose(chunk);
     if (!framer) return [chunk];
     for (const frame of framer.push(chunk)) this.read(frame);
-    const lost = !this.attempt(() => framer.checkSize());
-    const foreign = !this.options.claimed && !this.editor.format && this.frames > 0;
+    const lost = framer.overflows;
+    if (lost) this.unreadable ??= tooLarge(this.limit).message;
+    const foreign = !this.known && this.frames > 0;
     if (!lost && !foreign) return this.release(false);
     this.passing = true;
     const released = await this.release(true);
     return this.stopped ? [] : [...released, framer.end()];
   }
 
-  async end(): Promise<Buffer[]> {
+  /** `withRest` is false to leave out a frame that has not arrived whole. */
+  async end(withRest = true): Promise<Buffer[]> {
     if (this.passing) return [];
     const rest = this.framer?.end();
-    if (rest?.length) this.read(rest, true);
+    if (withRest && rest?.length) this.read(rest, true);
     return this.release(true);
   }
 
@@ -87,13 +104,23 @@ export class AnswerStream {
     return framing && format?.answer?.abort?.(refusal, framing, this.meta);
   }
 
+  /** Hooks touch only an answer that a codec or an adapter claims. */
+  private get known(): boolean {
+    return this.options.claimed || this.editor.format !== undefined;
+  }
+
+  private get limit(): number {
+    const { edits, claimed } = this.options;
+    return edits && claimed ? FRAME_LIMITS.bytes : LARGEST_WATCHED;
+  }
+
   private framings(): Framing[] {
     return this.options.formats.flatMap(({ answer }) => answer?.framings(this.meta) ?? []);
   }
 
   private choose(chunk: Buffer): Framer | undefined {
     this.framing = pickFraming(this.framings(), chunk);
-    if (this.framing) this.framer = new Framer(this.framing, FRAME_LIMITS.bytes);
+    if (this.framing) this.framer = new Framer(this.framing, this.limit);
     else if (!chunk.every(isSpace)) {
       this.passing = true;
       if (this.options.claimed)
@@ -114,14 +141,12 @@ export class AnswerStream {
     );
   }
 
-  private attempt(step: () => void): boolean {
+  private attempt(step: () => void): void {
     try {
       step();
-      return true;
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       this.unreadable ??= error.message;
-      return false;
     }
   }
 

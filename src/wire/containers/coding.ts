@@ -8,7 +8,7 @@ import type { WireNode } from '../node.js';
 import { transcoding } from './transcoding.js';
 
 /** A frame that asks for a larger window is refused before the memory for it is taken. */
-export const ZSTD_WINDOW_LOG = 27;
+const ZSTD_WINDOW_LOG = 27;
 
 const ZSTD_CHUNK = 128 * 1024;
 
@@ -37,21 +37,39 @@ function viaZlib(inflate: (source: Buffer, options: zlib.ZlibOptions) => Buffer)
   };
 }
 
-const inflateZstd: Inflate = (source, room) => {
-  const context = new zstd.DCtx();
-  context.setParameter(zstd.DParameter.windowLogMax, ZSTD_WINDOW_LOG);
-  const chunks: Buffer[] = [];
-  for (let read = 0, size = 0; ;) {
-    const chunk = Buffer.allocUnsafe(ZSTD_CHUNK);
-    const [pending, produced, consumed] = context.decompressStream(chunk, source.subarray(read));
-    chunks.push(produced < ZSTD_CHUNK ? Buffer.from(chunk.subarray(0, produced)) : chunk);
-    read += consumed;
-    size += produced;
-    if (size > room) return undefined;
-    if (read < source.length) continue;
-    if (pending === 0) return Buffer.concat(chunks, size);
-    if (produced < ZSTD_CHUNK) throw new Error('unexpected end of file');
+/** Inflates zstd a piece at a time, so that its reader can stop at a limit. */
+export class ZstdReader {
+  private readonly context = new zstd.DCtx();
+  private readonly scratch = Buffer.allocUnsafe(ZSTD_CHUNK);
+  private inFrame = false;
+
+  constructor() {
+    this.context.setParameter(zstd.DParameter.windowLogMax, ZSTD_WINDOW_LOG);
   }
+
+  /** With no chunk, the input has ended. */
+  *push(chunk?: Buffer): Generator<Buffer> {
+    if (!chunk && this.inFrame) throw new Error('unexpected end of file');
+    for (let rest = chunk; rest;) {
+      const [pending, produced, consumed] = this.context.decompressStream(this.scratch, rest);
+      this.inFrame = pending !== 0;
+      if (produced > 0) yield Buffer.from(this.scratch.subarray(0, produced));
+      const more = consumed < rest.length || (this.inFrame && produced === ZSTD_CHUNK);
+      rest = more ? rest.subarray(consumed) : undefined;
+    }
+  }
+}
+
+const inflateZstd: Inflate = (source, room) => {
+  const reader = new ZstdReader();
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for (const piece of reader.push(source)) {
+    size += piece.length;
+    if (size > room) return undefined;
+    pieces.push(piece);
+  }
+  return Buffer.concat([...pieces, ...reader.push()], size);
 };
 
 /** `deflate` means the zlib format (RFC 9110), but some clients send the bare stream. */

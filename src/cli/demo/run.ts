@@ -1,0 +1,119 @@
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ProxyAgent, request } from 'undici';
+import { openAuthority } from '../../proxy/ca/authority.js';
+import { hostPort } from '../../proxy/origin.js';
+import { createLog, startService, type Service } from '../../runtime/service.js';
+import { startMock, textOf, type Mock } from './mock.js';
+import { SERVICES, type DemoService } from './services.js';
+
+export interface DemoFlags {
+  once?: boolean;
+  admin: string;
+}
+
+const POLICY = `version: 1
+audit:
+  capture: all
+hooks:
+  - id: personal-data
+    type: pii
+    action: tokenize
+  - id: credentials
+    type: secret
+    action: tokenize
+  - id: codenames
+    type: keyword
+    keywords: [Project Falcon]
+    action: block
+`;
+
+const VALUES = ['jane.doe@corp-mail.com', '4539 1488 0343 6467'] as const;
+const PROMPT = `Refund ${VALUES[0]} on card ${VALUES[1]}`;
+const BLOCKED_PROMPT = 'Summarize the Project Falcon roadmap';
+
+function show(title: string, rows: [string, string][]): void {
+  const lines = rows.map(([label, text]) => `  ${label.padEnd(9)}${text}\n`);
+  process.stdout.write(`${title}\n${lines.join('')}\n`);
+}
+
+async function send(dispatcher: ProxyAgent, service: DemoService, prompt: string): Promise<Buffer> {
+  const headers = { 'content-type': service.requestType };
+  const { body } = await request(service.url, {
+    dispatcher,
+    method: 'POST',
+    headers,
+    body: service.request(prompt),
+  });
+  return Buffer.from(await body.arrayBuffer());
+}
+
+/** Sends the prompts and shows what became of them. It returns whether all went as it should. */
+async function play(proxy: Service, mock: Mock): Promise<boolean> {
+  const ca = await readFile(proxy.caFile);
+  const dispatcher = new ProxyAgent({
+    uri: `http://${hostPort(proxy.address)}`,
+    requestTls: { ca },
+  });
+  let sound = true;
+  for (const service of SERVICES) {
+    const body = await send(dispatcher, service, PROMPT);
+    const answer = await textOf(body, service.url, service.answerType, 'response');
+    const arrived = mock.arrived.pop() ?? '(nothing)';
+    sound &&= VALUES.every((value) => !arrived.includes(value)) && answer === `Done: ${PROMPT}`;
+    show(service.name, [
+      ['typed', PROMPT],
+      ['arrived', arrived],
+      ['answer', answer],
+    ]);
+  }
+  for (const service of SERVICES.slice(-1)) {
+    const body = await send(dispatcher, service, BLOCKED_PROMPT);
+    const { error } = JSON.parse(body.toString()) as { error: { message: string } };
+    sound &&= mock.arrived.length === 0;
+    show(`${service.name}, with a word that the policy blocks`, [
+      ['typed', BLOCKED_PROMPT],
+      ['arrived', mock.arrived.pop() ?? '(nothing)'],
+      ['answer', error.message],
+    ]);
+  }
+  await dispatcher.close();
+  return sound;
+}
+
+/** Everything lives in a temporary folder, and all upstream traffic goes to the mock. */
+export async function runDemo(flags: DemoFlags): Promise<void> {
+  const dataDir = await mkdtemp(join(tmpdir(), 'lacuna-demo-'));
+  const policy = join(dataDir, 'policy.yaml');
+  let mock: Mock | undefined;
+  let proxy: Service | undefined;
+  try {
+    await writeFile(policy, POLICY);
+    mock = await startMock(await openAuthority(join(dataDir, 'mock')));
+    const upstream = {
+      connectTo: [`::127.0.0.1:${mock.port}`],
+      upstreamCa: join(dataDir, 'mock', 'ca.pem'),
+    };
+    const listeners = { listen: '127.0.0.1:0', admin: flags.once ? 'off' : flags.admin };
+    proxy = await startService({ dataDir, policy, ...upstream, ...listeners }, createLog(), {
+      auditLog: false,
+    });
+    process.stderr.write(
+      'Each service here is a mock on this machine. The proxy between is the real one.\n\n',
+    );
+    if (!(await play(proxy, mock)))
+      throw new Error('a value reached a mock, or an answer was not restored');
+    if (!proxy.admin) return;
+    const { address, token } = proxy.admin;
+    process.stderr.write(
+      `The console shows this traffic: http://${hostPort(address)}/#token=${token}\nCtrl-C ends the demo.\n`,
+    );
+    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  } finally {
+    await proxy?.close(1000);
+    mock?.close();
+    await rm(dataDir, { recursive: true, force: true });
+  }
+}

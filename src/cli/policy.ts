@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import type { TextResult } from '../inspect/check-text.js';
+import type { PolicyTest } from '../policy/policy.js';
+import type { OfflineFlags } from '../runtime/offline.js';
+import { dataDirFlag, keyFileFlag } from './options.js';
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+async function check(file: string): Promise<void> {
+  const { openPolicy } = await import('../runtime/policies.js');
+  const { mode, hooks, tests, notes } = openPolicy(file);
+  const summary = `${mode} mode, ${count(hooks.length, 'hook')}, ${count(tests.length, 'test')}`;
+  process.stdout.write(
+    `${file} is valid: ${summary}\n${notes.map((note) => `note: ${note}\n`).join('')}`,
+  );
+}
+
+/** How a result differs from what its test expects. */
+function differences({ expect }: PolicyTest, result: TextResult): string[] {
+  const listed = (rules: readonly string[]): string =>
+    [...new Set(rules)].sort().join(', ') || 'none';
+  const pairs = [
+    ['outcome', expect.outcome, result.outcome],
+    [
+      'rules',
+      expect.rules && listed(expect.rules),
+      listed(result.findings.map(({ rule }) => rule)),
+    ],
+    ['output', expect.output, result.output ?? 'nothing'],
+  ];
+  return pairs
+    .filter(([, expected, got]) => expected !== undefined && expected !== got)
+    .map(
+      ([what = '', expected, got]) =>
+        `${what}: expected ${JSON.stringify(expected)}, got ${JSON.stringify(got)}`,
+    );
+}
+
+async function test(file: string, flags: OfflineFlags): Promise<void> {
+  const { Offline } = await import('../runtime/offline.js');
+  const offline = new Offline({ ...flags, policy: file });
+  const { tests } = offline.policy;
+  let failed = 0;
+  for (const given of tests) {
+    const wrong = differences(given, await offline.text(given));
+    if (wrong.length > 0) failed++;
+    const details = wrong.map((line) => `       ${line}\n`).join('');
+    process.stdout.write(`${wrong.length > 0 ? 'FAIL' : 'ok  '}   ${given.name}\n${details}`);
+  }
+  if (tests.length === 0) process.stderr.write(`${file} has no tests\n`);
+  process.stdout.write(`${tests.length - failed} passed, ${failed} failed\n`);
+  if (failed > 0) process.exitCode = 1;
+}
+
+export function addPolicyCommand(program: Command): void {
+  const policy = program.command('policy').description('check or test a policy');
+  policy.command('check').description('validate a policy').argument('<file>').action(check);
+  policy
+    .command('test')
+    .description("run a policy's own tests")
+    .argument('<file>')
+    .addOption(dataDirFlag())
+    .addOption(keyFileFlag())
+    .action(test);
+}

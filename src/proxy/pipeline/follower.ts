@@ -1,0 +1,136 @@
+import type { AnswerStream } from '../../inspect/answer/stream.js';
+import { LARGEST_CAPTURE } from '../../inspect/capture.js';
+import { withTotal } from '../../normalize/answer.js';
+import type { Meta } from '../../normalize/format.js';
+import { UnreadableError } from '../../wire/errors.js';
+import type { Inflater } from './inflate.js';
+import type { ExchangeRecord } from './record.js';
+import type { Visit } from './visit.js';
+
+function joined(frames: Buffer[]): Buffer[] {
+  return frames.length > 1 ? [Buffer.concat(frames)] : frames;
+}
+
+/** Follows one answer on its way to the client, and enters what it learns in the audit. */
+export class Follower {
+  /** The answer as the service sent it, while it is small enough to store. */
+  private kept: Buffer[] | undefined;
+  private size = 0;
+  private blind = false;
+
+  constructor(
+    private readonly visit: Visit,
+    readonly stream: AnswerStream,
+    private readonly meta: Meta,
+    private readonly inflater?: Inflater,
+  ) {
+    if (visit.inspector.policy.audit.capture !== 'none' && !meta.socket) this.kept = [];
+  }
+
+  /** The service's own chunks. Each is read first, so that what it teaches the vault is there before the client acts on it. */
+  async *watch(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of body) {
+      this.keep(chunk);
+      await this.look(chunk);
+      yield chunk;
+    }
+    await this.look();
+  }
+
+  /** The edited answer, with its coding undone. It ends early when the answer is stopped. */
+  async *edit(body: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<Buffer> {
+    const { stream, inflater } = this;
+    try {
+      for await (const chunk of body) {
+        this.keep(chunk);
+        for await (const piece of inflater?.push(chunk) ?? [chunk]) {
+          yield* joined(await stream.push(piece));
+          if (stream.stopped !== undefined) return;
+        }
+        this.reportMessage();
+      }
+      for await (const piece of inflater?.push() ?? []) yield* joined(await stream.push(piece));
+    } catch (error) {
+      // What the service did send still arrives, but never half of a frame before our own last one.
+      yield* joined(await stream.end(this.visit.refusal === undefined));
+      throw error;
+    }
+    yield* joined(await stream.end());
+  }
+
+  /** On a connection that stays open, each message with findings has an event of its own, at once. */
+  reportMessage(): void {
+    const { visit, stream } = this;
+    if (visit.record.event.connection === undefined || stream.editor.findings.list.length === 0)
+      return;
+    const record = visit.message();
+    this.report(record);
+    if (stream.stopped !== undefined) record.outcome('blocked', stream.stopped);
+    visit.record.outcome(record.event.outcome);
+    record.close();
+  }
+
+  /** Adds the usage so far to the event. A socket carries many answers, so their counts are summed. */
+  takeUsage(): void {
+    const { event } = this.visit.record;
+    const { facts } = this.stream.editor;
+    const usage = withTotal(facts.usage);
+    facts.usage = undefined;
+    for (const [name, count] of Object.entries(usage ?? {}) as ['totalTokens', number][]) {
+      event.usage = { ...event.usage, [name]: (event.usage?.[name] ?? 0) + count };
+    }
+  }
+
+  async finish(): Promise<void> {
+    const { visit, stream, kept, meta } = this;
+    const { record, inspector } = visit;
+    const { editor } = stream;
+    this.reportMessage();
+    this.report(record);
+    this.takeUsage();
+    const { model } = editor.facts;
+    if (model !== undefined)
+      record.event.model = inspector.scanner.scrub(model.slice(0, 200), true);
+    if (stream.unreadable !== undefined && stream.scanned) {
+      record.outcome('uninspected', `the answer is unreadable: ${stream.unreadable}`);
+    }
+    if (!kept || !record.captured || !editor.format) return;
+    const values = [...visit.values, ...editor.judgedValues];
+    const job = visit.job(Buffer.concat(kept), { meta });
+    record.capture(await visit.services.inspection.capture(inspector, job, values));
+  }
+
+  private report(record: ExchangeRecord): void {
+    const { editor } = this.stream;
+    const findings = editor.findings.list.splice(0);
+    record.findings(findings, editor.findings.omitted);
+    editor.findings.omitted = 0;
+    const found = findings.filter(({ action }) => action !== 'restore');
+    if (found.length === 0) return;
+    const changed = found.some(({ action, monitor }) => action !== 'audit' && !monitor);
+    record.outcome(changed && editor.redacted ? 'redacted' : 'flagged');
+  }
+
+  private keep(chunk: Buffer): void {
+    this.size += chunk.length;
+    if (this.size > LARGEST_CAPTURE) this.kept = undefined;
+    this.kept?.push(chunk);
+  }
+
+  private async look(chunk?: Buffer): Promise<void> {
+    const { stream, inflater } = this;
+    if (this.blind || stream.done) return;
+    try {
+      if (!inflater && chunk) await stream.push(chunk);
+      for await (const piece of inflater?.push(chunk) ?? []) {
+        await stream.push(piece);
+        if (stream.done as boolean) return;
+      }
+      if (!chunk) await stream.end();
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      stream.unreadable ??= error.message;
+      this.blind = true;
+    }
+  }
+}

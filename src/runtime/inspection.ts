@@ -1,0 +1,97 @@
+import { availableParallelism } from 'node:os';
+import { Piscina } from 'piscina';
+import { Inspector } from '../inspect/inspector.js';
+import type { Capture, Job, Verdict } from '../inspect/verdict.js';
+import type { Policy, PolicySource } from '../policy/policy.js';
+import type { Inspection } from '../proxy/pipeline/services.js';
+import { registryFor } from '../registry.js';
+import type { StoreLocation } from '../store/store.js';
+import type { Vault } from '../vault/vault.js';
+import type { Limits } from '../wire/budget.js';
+import { packageFile } from './folders.js';
+
+/** A message within these is inspected where it arrived. A larger one, or a bomb, would stall other streams. */
+const INLINE: Limits = { bytes: 256 * 1024, depth: 512, nodes: 20_000 };
+
+/** Threads also bound memory: only this many large messages are open at once. */
+const MOST_THREADS = 4;
+const IDLE_MS = 60_000;
+
+export interface ThreadSetup {
+  location: StoreLocation;
+  masterKey: Uint8Array;
+}
+
+/** A thread that lacks the policy says so, and is then sent its source, which may be large. */
+export interface Task {
+  hash: string;
+  source?: PolicySource;
+  job: Job;
+  /** Set for a capture. */
+  values?: readonly string[];
+}
+
+export const NEEDS_POLICY = 'needs-policy';
+
+/** Inspects small messages on this thread, and large ones on others. */
+export class PooledInspection implements Inspection {
+  private inspector: Inspector;
+  private pool: Piscina | undefined;
+
+  constructor(
+    policy: Policy,
+    private readonly vault: Vault,
+    private readonly setup: ThreadSetup,
+  ) {
+    this.inspector = this.inspectorFor(policy);
+  }
+
+  current(): Inspector {
+    return this.inspector;
+  }
+
+  setPolicy(policy: Policy): void {
+    this.inspector = this.inspectorFor(policy);
+  }
+
+  async inspect(inspector: Inspector, job: Job): Promise<Verdict> {
+    const small = job.body.length <= INLINE.bytes;
+    const inline = small ? await inspector.inspectWithin(job, INLINE) : undefined;
+    if (inline) return inline;
+    const verdict = await this.run<Verdict>(inspector, { job });
+    // The answer is restored on this thread, with the tokens that the other one made.
+    const unsynced = await inspector
+      .scope(job.user, inspector.registry.destination(job.meta))
+      .sync();
+    return { ...verdict, vaultFailure: verdict.vaultFailure ?? unsynced };
+  }
+
+  capture(inspector: Inspector, job: Job, values: readonly string[]): Promise<Capture | undefined> {
+    const plain = job.meta.headers['content-encoding'] === undefined;
+    if (plain && job.body.length <= INLINE.bytes / 4) return inspector.capture(job, values);
+    return this.run(inspector, { job, values });
+  }
+
+  async close(): Promise<void> {
+    await this.pool?.destroy();
+  }
+
+  private inspectorFor(policy: Policy): Inspector {
+    return new Inspector(policy, registryFor(policy), this.vault, this.setup.masterKey);
+  }
+
+  private async run<T>({ policy }: Inspector, task: Pick<Task, 'job' | 'values'>): Promise<T> {
+    const pool = (this.pool ??= new Piscina({
+      filename: packageFile('dist/src/runtime/inspection-thread.js'),
+      workerData: this.setup,
+      minThreads: 0,
+      maxThreads: Math.min(availableParallelism(), MOST_THREADS),
+      idleTimeout: IDLE_MS,
+      // A thread that waits for a webhook or the database must keep its event loop turning.
+      atomics: 'disabled',
+    }));
+    const { hash, source } = policy;
+    const result: unknown = await pool.run({ ...task, hash } satisfies Task);
+    return (result === NEEDS_POLICY ? await pool.run({ ...task, hash, source }) : result) as T;
+  }
+}

@@ -1,0 +1,145 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { pino, type Logger } from 'pino';
+import { startAdmin } from '../console/admin.js';
+import type { Policy } from '../policy/policy.js';
+import { watchPolicy } from '../policy/watch.js';
+import { openAuthority, type Authority } from '../proxy/ca/authority.js';
+import type { Address } from '../proxy/origin.js';
+import { registryFor } from '../registry.js';
+import { loadMasterKey } from '../store/master-key.js';
+import { messageOf } from '../wire/errors.js';
+import { caDir, dataDir } from './folders.js';
+import { startNode, type NodeOptions, type ProxyNode } from './node.js';
+import { ADAPTER_IDS, openPolicy, policyFile } from './policies.js';
+import { listenAddress, readRoots, type StartFlags } from './settings.js';
+
+/** A running Lacuna: the proxy, the admin port, and the watch on the policy. */
+export interface Service {
+  address: Address;
+  gatewayAddress?: Address;
+  admin?: { address: Address; token: string };
+  /** The file that clients trust. */
+  caFile: string;
+  policy(): Policy;
+  reload(): void;
+  close(graceMs: number): Promise<void>;
+}
+
+export function createLog(): Logger {
+  const formatters = { level: (level: string) => ({ level }) };
+  const options = { base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters };
+  return pino(options, pino.destination({ dest: 2, sync: true }));
+}
+
+/** Says what is worth knowing about a policy that has come into force. */
+function advise(policy: Policy, authority: Authority, log: Logger): void {
+  for (const note of policy.notes) log.warn(note);
+  const inspected = [...registryFor(policy).hosts.patterns, ...policy.hosts.inspect.patterns];
+  const outside = inspected.filter(
+    (host) =>
+      !authority.permits(host) && !policy.hosts.tunnel.has(host) && !policy.hosts.deny.has(host),
+  );
+  if (outside.length > 0) {
+    log.warn(
+      `the CA's name constraints leave out inspected hosts, which clients will refuse: ${outside.join(', ')}`,
+    );
+  }
+}
+
+/** Checks the flags and opens what they name, before anything listens. */
+export async function prepare(flags: StartFlags, log: Logger): Promise<NodeOptions> {
+  const { gateway, database, keyFile, auditLog, upstreamProxy, crlUrl } = flags;
+  const location = { dataDir: dataDir(flags), database };
+  return {
+    listen: listenAddress('--listen', flags.listen),
+    gateway:
+      gateway === undefined || gateway === 'off' ? undefined : listenAddress('--gateway', gateway),
+    policy: openPolicy(flags.policy),
+    upstreamCa: readRoots(flags.upstreamCa),
+    masterKey: loadMasterKey({ ...location, keyFile }),
+    authority: await openAuthority(caDir(flags), { crlUrl }),
+    connectTo: flags.connectTo ?? [],
+    usersFile: flags.users,
+    location,
+    auditLog: auditLog === '-' ? undefined : auditLog,
+    upstreamProxy,
+    noProxy: flags.upstreamBypass,
+    log,
+  };
+}
+
+export async function startService(
+  flags: StartFlags,
+  log: Logger,
+  overrides: Partial<Pick<NodeOptions, 'auditLog' | 'onEvent'>> = {},
+): Promise<Service> {
+  const adminAt = flags.admin === 'off' ? undefined : listenAddress('--admin', flags.admin);
+  const options = { ...(await prepare(flags, log)), ...overrides };
+  const { authority, location, masterKey } = options;
+  let { policy } = options;
+  const node: ProxyNode = await startNode(options);
+
+  let draining = false;
+  const token = flags.adminToken ?? randomBytes(24).toString('base64url');
+  const admin =
+    adminAt &&
+    (await startAdmin({
+      listen: adminAt,
+      token,
+      location,
+      masterKey,
+      policy: () => policy,
+      registryFor,
+      registryModule: new URL('../registry.js', import.meta.url),
+      adapterIds: ADAPTER_IDS,
+      authority,
+      proxyAddress: node.address,
+      allowedHosts: flags.adminHost ?? [],
+      ready: () =>
+        draining ? Promise.resolve({ ready: false, reason: 'shutting down' }) : node.ready(),
+      metrics: () => node.metrics(),
+      log,
+    }).catch(async (error: unknown) => {
+      await node.close(0);
+      throw error;
+    }));
+
+  const refused = (error: unknown): void => {
+    log.error(
+      `the policy was not reloaded, and the last good one stays in force: ${messageOf(error)}`,
+    );
+  };
+  const watcher = watchPolicy(policyFile(flags.policy), {
+    adapterIds: ADAPTER_IDS,
+    current: policy,
+    onError: refused,
+    onLoad(next) {
+      try {
+        node.setPolicy(next);
+      } catch (error) {
+        return refused(error);
+      }
+      policy = next;
+      log.info({ policy: next.hash }, 'the policy was reloaded');
+      advise(next, authority, log);
+    },
+  });
+  // After the caller's first lines, which say how to use the proxy.
+  setImmediate(() => advise(policy, authority, log));
+
+  return {
+    address: node.address,
+    gatewayAddress: node.gatewayAddress,
+    admin: admin && { address: admin.address, token },
+    caFile: join(caDir(flags), 'ca.pem'),
+    policy: () => policy,
+    reload: () => watcher.reload(),
+    async close(graceMs) {
+      draining = true;
+      watcher.close();
+      await node.close(graceMs);
+      await admin?.close();
+    },
+  };
+}
