@@ -72,7 +72,9 @@ let latest: { original: string; folded: Folded | undefined } | undefined;
 
 /** Detectors get the same text one after another, so they share its folding until the task ends. */
 function sharedFold(original: string): Folded | undefined {
-  if (original.length < WORTH_SHARING) return fold(original);
+  if (original.length < WORTH_SHARING) {
+    return holdsAt(NOT_ASCII, original, 0) ? fold(original) : undefined;
+  }
   if (!latest) queueMicrotask(() => (latest = undefined));
   if (latest?.original !== original) latest = { original, folded: fold(original) };
   return latest.folded;

@@ -1,7 +1,7 @@
 import type { Detector, Match } from './hook.js';
 import { Automaton } from './keyword/automaton.js';
 import { FirstWords } from './keyword/first-words.js';
-import { EDGE, SKIPPED, SPACE, WORD, reader, spell } from './keyword/symbols.js';
+import { EDGE, SKIPPED, SPACE, WORD, Reader, spell } from './keyword/symbols.js';
 import { beforeMatch, outsideMasks } from './matches.js';
 
 export interface KeywordOptions {
@@ -32,18 +32,18 @@ function forms(term: string, caseSensitive: boolean): string[] {
 export function keywordDetector(options: KeywordOptions): Detector {
   const { rule, terms, wholeWords = true, caseSensitive = false } = options;
   if (terms.length === 0) throw new Error('there are no keywords');
-  const read = reader(wholeWords, caseSensitive);
+  const reader = new Reader(wholeWords, caseSensitive);
   const spellings = terms.flatMap((term, index) => {
     if (term.length > MAX_TERM_LENGTH) {
       throw new Error(`keyword ${index + 1} is longer than ${MAX_TERM_LENGTH} characters`);
     }
-    const spelled = forms(term, caseSensitive).map((form) => spell(form, read));
+    const spelled = forms(term, caseSensitive).map((form) => spell(form, reader));
     if (spelled.includes('')) throw new Error(`keyword ${index + 1} is blank`);
     return spelled;
   });
   const automaton = new Automaton(spellings);
   const { found, depth } = automaton;
-  const firstWords = new FirstWords(spellings, read);
+  const firstWords = new FirstWords(spellings, reader);
 
   function report(matches: Match[], firstSymbol: number, end: number): void {
     let start = places[firstSymbol & RING] ?? 0;
@@ -61,7 +61,7 @@ export function keywordDetector(options: KeywordOptions): Detector {
     let previous = 0;
     let end = 0;
     for (let index = 0; index < text.length; index++) {
-      const reading = read(text.charCodeAt(index));
+      const reading = reader.read(text.charCodeAt(index));
       const symbol = reading & 0xffff;
       if (reading & SKIPPED || (symbol === SPACE && reading === previous)) continue;
       if (state === 0 && reading & ~previous & WORD) {

@@ -1,6 +1,6 @@
-import { EDGE, SKIPPED, WORD } from './symbols.js';
+import { EDGE, SKIPPED, WORD, type Reader } from './symbols.js';
 
-const BITS = 22;
+const BITS = 21;
 
 function mix(hash: number, symbol: number): number {
   return Math.imul(hash ^ symbol, 0x9e3779b1);
@@ -15,7 +15,7 @@ export class FirstWords {
 
   constructor(
     spellings: readonly string[],
-    private readonly read: (code: number) => number,
+    private readonly reader: Reader,
   ) {
     for (const spelling of spellings) {
       if (spelling.charCodeAt(0) !== EDGE) continue;
@@ -31,7 +31,7 @@ export class FirstWords {
   skip(text: string, start: number): number {
     let hash = 0;
     for (let at = start; at < text.length; at++) {
-      const reading = this.read(text.charCodeAt(at));
+      const reading = this.reader.read(text.charCodeAt(at));
       if (reading & WORD) hash = mix(hash, reading & 0xffff);
       else if (!(reading & SKIPPED)) return this.has(hash >>> (32 - BITS)) ? start : at;
     }

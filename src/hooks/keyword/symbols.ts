@@ -24,24 +24,33 @@ function symbolOf(char: string, caseSensitive: boolean): number {
   return (capital.length === 1 ? capital : char).toLowerCase().charCodeAt(0);
 }
 
-/** Returns the function that says how a code unit reads, in terms and in texts alike. */
-export function reader(wholeWords: boolean, caseSensitive: boolean): (code: number) => number {
-  const readings = new Int32Array(0x10000);
-  function learn(code: number): number {
-    const char = plainForm(String.fromCharCode(code));
-    const word = ACCENT.test(char) || (LETTER.test(char) && !UNSPACED.test(char));
-    const flags = KNOWN | (wholeWords && word ? WORD : 0);
-    return (readings[code] = char === '' ? SKIPPED : flags | symbolOf(char, caseSensitive));
+/** Says how a code unit reads, in terms and in texts alike. */
+export class Reader {
+  private readonly readings = new Int32Array(0x10000);
+
+  constructor(
+    private readonly wholeWords: boolean,
+    private readonly caseSensitive: boolean,
+  ) {}
+
+  read(code: number): number {
+    return (this.readings[code] ?? 0) || (this.readings[code] = this.learn(code));
   }
-  return (code) => (readings[code] ?? 0) || learn(code);
+
+  private learn(code: number): number {
+    const char = plainForm(String.fromCharCode(code));
+    if (char === '') return SKIPPED;
+    const word = ACCENT.test(char) || (LETTER.test(char) && !UNSPACED.test(char));
+    return KNOWN | (this.wholeWords && word ? WORD : 0) | symbolOf(char, this.caseSensitive);
+  }
 }
 
 /** The symbols of a term, one code unit each. */
-export function spell(term: string, read: (code: number) => number): string {
+export function spell(term: string, reader: Reader): string {
   const symbols: number[] = [];
   let inWord = 0;
   for (let index = 0; index < term.length; index++) {
-    const reading = read(term.charCodeAt(index));
+    const reading = reader.read(term.charCodeAt(index));
     const symbol = reading & 0xffff;
     if (reading & SKIPPED || (symbol === SPACE && symbols.at(-1) === SPACE)) continue;
     if ((reading & WORD) !== inWord) symbols.push(EDGE);

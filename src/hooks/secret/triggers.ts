@@ -1,6 +1,6 @@
 const CHUNK = 1 << 14;
 /** Below this length, copying a text out costs more than reading it in place. */
-const SHORT = 24;
+const SHORT = 40;
 /** The letters from the most to the least frequent. Any other character is rarer. */
 const BY_FREQUENCY = ' etrnaoisclpdumfhgbyvwkxjqz';
 
