@@ -1,14 +1,16 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { messageOf, UsageError } from '../wire/errors.js';
+import { consoleApi } from './api.js';
 import { hostAndPort, hostChecker } from './host.js';
 import { openRoutes } from './open-routes.js';
 import type { Address, AdminOptions } from './options.js';
+import { pages } from './pages.js';
 
 export type { AdminOptions } from './options.js';
 
@@ -49,7 +51,7 @@ const LISTEN_FAULTS: Partial<Record<string, string>> = {
   ENOTFOUND: 'the name is unknown',
 };
 
-function application(options: AdminOptions): Hono {
+function application(options: AdminOptions, api: Hono<{ Bindings: HttpBindings }>): Hono {
   const isAllowed = hostChecker(options.allowedHosts);
   const app = new Hono();
   app.use(SECURE_HEADERS, (c, next) => {
@@ -58,6 +60,8 @@ function application(options: AdminOptions): Hono {
   });
   app.route('/', openRoutes(options));
   app.use(async (c, next) => (isAllowed(c.req.header('host')) ? next() : c.text(WRONG_HOST, 403)));
+  app.route('/', pages());
+  app.route('/api', api);
   app.notFound((c) => c.json({ error: 'there is no such page' }, 404));
   app.onError((error, c) => {
     if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
@@ -82,7 +86,8 @@ async function listen(server: Server, address: Address): Promise<Address> {
 
 /** Opens the admin port: the probes, the metrics, the files for clients, and the console. */
 export async function startAdmin(options: AdminOptions): Promise<Admin> {
-  const app = application(options);
+  const api = consoleApi(options);
+  const app = application(options, api.routes);
   const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer({ requireHostHeader: false }, (request, response) => {
     // A probe may send any Host or none, and the adapter refuses one that it cannot put in a URL.
@@ -96,7 +101,7 @@ export async function startAdmin(options: AdminOptions): Promise<Admin> {
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
-      await closed;
+      await Promise.all([closed, api.close()]);
     },
   };
 }

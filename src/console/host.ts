@@ -1,9 +1,9 @@
-import { isIP, isIPv6 } from 'node:net';
+import { isIP, isIPv6, type Socket } from 'node:net';
 import { canonicalHost } from '../normalize/hosts.js';
 import type { Address } from './options.js';
 
 /** The name or address in a Host header, or undefined if it holds anything else. */
-export function hostnameOf(header = ''): string | undefined {
+function hostnameOf(header = ''): string | undefined {
   const [, name] = /^([\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i.exec(header) ?? [];
   return name && canonicalHost(name);
 }
@@ -17,10 +17,16 @@ export function hostChecker(allowed: readonly string[]): (header?: string) => bo
   };
 }
 
-export function isWildcard(host: string): boolean {
+function isWildcard(host: string): boolean {
   return /^(0\.0\.0\.0|[0:]*)$/.test(canonicalHost(host));
 }
 
 export function hostAndPort({ host, port }: Address): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** A proxy that listens on every address is named as this client named the admin port. */
+export function proxyAsSeen(proxy: Address, header: string | undefined, socket: Socket): string {
+  const reachedAs = hostnameOf(header) ?? socket.localAddress?.replace(/^::ffff:(?=.*\.)/, '');
+  return hostAndPort(reachedAs && isWildcard(proxy.host) ? { ...proxy, host: reachedAs } : proxy);
 }

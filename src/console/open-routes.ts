@@ -2,7 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { Registry } from 'prom-client';
 import { proxyPac } from '../proxy/pac.js';
-import { hostAndPort, hostnameOf, isWildcard } from './host.js';
+import { proxyAsSeen } from './host.js';
 import type { AdminOptions } from './options.js';
 
 const ofType = (type: string) => ({ 'content-type': type });
@@ -40,9 +40,8 @@ export function openRoutes(options: AdminOptions): Hono<{ Bindings: HttpBindings
       deny: deny.patterns,
       default: policy.hosts.default,
     };
-    const reachedAs = hostnameOf(c.req.header('host')) ?? c.env.incoming.socket.localAddress;
-    const host = reachedAs && isWildcard(proxyAddress.host) ? reachedAs : proxyAddress.host;
-    const script = proxyPac(hosts, hostAndPort({ host, port: proxyAddress.port }));
+    const proxy = proxyAsSeen(proxyAddress, c.req.header('host'), c.env.incoming.socket);
+    const script = proxyPac(hosts, proxy);
     return c.body(script, 200, ofType('application/x-ns-proxy-autoconfig'));
   });
 

@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { checkText } from '../inspect/check-text.js';
+import { Rules } from '../inspect/rules.js';
+import type { Registry } from '../normalize/registry.js';
+import { compilePolicy } from '../policy/load.js';
+import type { Policy } from '../policy/policy.js';
+import { replacementsOf } from './policy-view.js';
+import type { Trial, TrialResult } from './views.js';
+
+export interface Playground {
+  inForce: Policy;
+  registryFor: (policy: Policy) => Registry;
+  adapterIds: readonly string[];
+  masterKey: Uint8Array;
+}
+
+/**
+ * With the real key, whoever can read the console could try guesses here until one gave a
+ * fingerprint or a token that the trail holds.
+ */
+const THROWAWAY_KEY = randomBytes(32);
+
+const FINGERPRINT_NOTE =
+  'an exception by fingerprint counts here only if the policy in force has that fingerprint too';
+
+/** The policy with no webhook, and with no way to ask about a fingerprint of one's own choice. */
+function offline(policy: Policy, { inForce, masterKey }: Playground): Policy {
+  const real = new Rules(inForce, masterKey);
+  return {
+    ...policy,
+    hooks: policy.hooks.filter(({ type }) => type !== 'webhook'),
+    excepts(candidate) {
+      const fingerprint = real.fingerprint(candidate.value);
+      const published = inForce.source.text.includes(fingerprint);
+      return policy.excepts(published ? { ...candidate, fingerprint } : candidate);
+    },
+  };
+}
+
+/** What a policy would do to a text. It opens no socket, and reads no file or variable. */
+export async function tryText(playground: Playground, trial: Trial): Promise<TrialResult> {
+  const { inForce, adapterIds, registryFor } = playground;
+  const { draft, ...given } = trial;
+  // The term files of the policy in force are in memory, so an edited copy of it can name them.
+  const { files } = inForce.source;
+  const policy =
+    draft === undefined
+      ? inForce
+      : compilePolicy({ file: 'draft', text: draft, files }, { adapterIds });
+  const tried = offline(policy, playground);
+  const result = await checkText(tried, registryFor(policy), THROWAWAY_KEY, given);
+  const { host } = given;
+  const unseen = host && !isInspected(host, policy, registryFor(policy));
+  return {
+    ...result,
+    findings: result.findings.map((finding) => ({ ...finding, fingerprint: undefined })),
+    skipped: policy.hooks.filter(({ type }) => type === 'webhook').map(({ id }) => id),
+    replacements: replacementsOf(policy),
+    notes: [
+      ...(unseen ? [`this policy tunnels or denies ${host}, so no hook would see the text`] : []),
+      ...(draft?.includes('fingerprint') ? [FINGERPRINT_NOTE] : []),
+      ...policy.notes,
+    ],
+  };
+}
+
+function isInspected(host: string, { hosts }: Policy, registry: Registry): boolean {
+  if (hosts.deny.has(host) || hosts.tunnel.has(host)) return false;
+  return hosts.default === 'inspect' || hosts.inspect.has(host) || registry.hosts.has(host);
+}

@@ -1,0 +1,38 @@
+import { serve } from '../audit/thread.js';
+import type { Capture } from '../inspect/verdict.js';
+import { compilePolicy } from '../policy/load.js';
+import type { Policy, PolicySource } from '../policy/policy.js';
+import { hashOf } from '../policy/source.js';
+import { bodyView } from './body-view.js';
+import type { AdminOptions } from './options.js';
+import { tryText } from './playground.js';
+import type { Trial } from './views.js';
+
+export interface WorkSetup extends Pick<AdminOptions, 'adapterIds' | 'masterKey'> {
+  registryModule: string;
+}
+
+export type Calls = Awaited<ReturnType<typeof openWork>>;
+
+/** Each call answers in JSON, so that the thread that relays traffic has only a string to pass on. */
+async function openWork({ registryModule, adapterIds, masterKey }: WorkSetup) {
+  const { registryFor } = (await import(registryModule)) as Pick<AdminOptions, 'registryFor'>;
+  let last: Policy | undefined;
+  const compiled = (source: PolicySource): Policy =>
+    (last = last?.hash === hashOf(source) ? last : compilePolicy(source));
+
+  return {
+    async bodies(source: PolicySource, captures: readonly Capture[]): Promise<string> {
+      const registry = registryFor(compiled(source));
+      const views = [];
+      for (const capture of captures) views.push(await bodyView(registry, capture));
+      return JSON.stringify(views);
+    },
+    async trial(source: PolicySource, trial: Trial): Promise<string> {
+      const playground = { inForce: compiled(source), registryFor, adapterIds, masterKey };
+      return JSON.stringify(await tryText(playground, trial));
+    },
+  };
+}
+
+export default serve(openWork);
