@@ -32,14 +32,19 @@ export const anyRpc: Format = {
   request(body, out, meta) {
     const messages = rpcMessages(body, out, meta);
     if (messages.length === 0) return undefined;
+    const declared = rpcProtocol(meta.headers) !== undefined;
     return scoreSignals({
-      required: [messages.some((message) => message.kind === 'object')],
-      bonus: [rpcProtocol(meta.headers) !== undefined, METHOD_PATH.test(meta.path)],
+      // In JSON a message can be a bare string or a list, and gRPC can carry other codecs.
+      required: [declared || messages.some((message) => message.kind === 'object')],
+      bonus: [declared, METHOD_PATH.test(meta.path)],
     });
   },
   answer: {
     framings: rpcFramings,
-    reader: () => (frame) => frame.data.kind === 'object' || frame.event !== undefined,
+    reader:
+      () =>
+      ({ data, event }) =>
+        data.kind !== 'bytes' || event !== undefined,
     abort: rpcAbort,
   },
   refuse: rpcRefuse,
