@@ -9,8 +9,8 @@ import {
 } from '../../src/normalize/kit.js';
 
 const FIELDS = {
-  /** The session, the conversation, the locale and a nonce. */
-  header: '1.1|2|14|15',
+  /** The session, the conversation and the locale. */
+  header: '1.1|2|14',
   send: '2',
   /** The warm-up before a send, which is laid out like one. */
   warmUp: '15.1',
