@@ -82,17 +82,17 @@ const vectors = embeddingAnswer((answer) => ({
 function invokeReader(out: Answer, meta: Meta): FrameReader {
   const readers = [
     anthropicReader(out, { signed: true }),
-    choicesReader(out),
     converseReader(out, meta),
     cohereReader(out),
     vectors.reader(out, meta),
     completionReader(out),
+    choicesReader(out),
   ];
   return (frame) => {
     const data = frame.event === 'chunk' ? openEncoded(frame.data.member('bytes')) : frame.data;
     if (!data) return false;
     for (const read of readers) {
-      const known = read({ data });
+      const known = read({ data, framing: frame.event === undefined ? undefined : [] });
       if (known === false) continue;
       out.opaque([frame.data.member('p'), data.member(METRICS)]);
       out.describe({ model: bedrockModel(meta.path) });

@@ -64,7 +64,7 @@ export const openaiEmbeddings: Codec = {
   })),
   keys: ['openai-embeddings', ...pathKeys(['/embeddings'])],
   sniff: sniffer({
-    request: (head) => hasInput(head) && /"model"\s*:\s*"[^"]{0,100}embed/.test(head),
+    request: (head) => hasInput(head) && /"model"\s*:\s*"[^"]{0,100}(?:embed|voyage)/.test(head),
     answer: (head) => /"object"\s*:\s*"embedding"/.test(head),
   }),
 };

@@ -41,10 +41,11 @@ const readForm: RequestReader = (body, out, meta) => {
   const form = openMultipart(body, meta);
   if (!form?.member('prompt')) return undefined;
   const message = out.message('user');
+  out.opaque(form.all('prompt|image|image[]|mask.name'));
   const settings = LAYOUT.settings.split('|');
   for (const [name, node] of attachParts(form, out)) {
     if (name === 'prompt') message.text(node);
-    else if (settings.includes(name)) out.opaque(node);
+    else if (settings.includes(name)) out.opaque(node.parent);
     if (name === 'model') out.model = node.text;
   }
   return scoreSignals({ required: [true], bonus: settings.map((name) => !!form.member(name)) });

@@ -91,8 +91,8 @@ export const readResponses: RequestReader = (root, out, meta) => {
 
 const [hasInput, hasModel, hasMessages] = [hasKey('input'), hasKey('model'), hasKey('messages')];
 
-/** Embeddings, moderation and speech have the same two keys, so only the model tells them apart. */
-const OTHER_MODEL = /"model"\s*:\s*"[^"]{0,100}(?:embed|moderation|tts)/;
+/** Embeddings, moderation and speech have the same two keys, and little else to go by. */
+const OTHER_MODEL = /"model"\s*:\s*"[^"]{0,100}(?:embed|voyage|moderation|tts)/;
 
 const PATHS = ['/responses', '/responses/compact', '/responses/input_tokens', '/responses/resp_*'];
 
