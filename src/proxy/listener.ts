@@ -81,7 +81,7 @@ function configure(server: Server, events: ListenerEvents): void {
     .on('connection', (socket) => events.accept(socket))
     .on('upgrade', (request, _socket, head) => events.upgrade(request, head))
     .on('checkExpectation', (request, response) => events.request(request, response))
-    .on('clientError', (error, socket) => events.clientError(error, socket as Socket));
+    .on('clientError', (error, socket: Socket) => events.clientError(error, socket));
 }
 
 export function openListener(

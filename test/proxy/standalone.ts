@@ -3,7 +3,6 @@
 import cluster from 'node:cluster';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { pino } from 'pino';
 import { networkSchema } from '../../src/policy/network.js';
 import { openAuthority } from '../../src/proxy/ca/authority.js';
@@ -31,7 +30,7 @@ if (workers && cluster.isPrimary) {
       async request(request, forward) {
         const reply = await forward({
           ...request,
-          body: request.body && (await buffer(request.body)),
+          body: request.body && Buffer.concat(await request.body.toArray()),
         });
         return { ...reply, headers: [...reply.headers, ['x-worker', String(process.pid)]] };
       },

@@ -6,6 +6,7 @@ import {
 } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import type { HeaderList } from '../../wire/headers.js';
+import { closeWhenDead } from '../dead-sockets.js';
 import { headerValue } from '../hop.js';
 import {
   onEndStream,
@@ -149,6 +150,7 @@ export function readHttp2(connection: Connection, socket: TLSSocket): void {
     ...SESSION_OPTIONS,
     settings: { ...SESSION_OPTIONS.settings, maxConcurrentStreams: MAX_STREAMS },
   });
+  closeWhenDead(socket);
   session.setLocalWindowSize(SESSION_WINDOW_BYTES);
   session.on('error', () => connection.destroy());
   session.on('close', () => socket.destroySoon());

@@ -1,6 +1,12 @@
-import { connect, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2';
-import type { TLSSocket } from 'node:tls';
+import {
+  connect,
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  type Settings,
+} from 'node:http2';
+import { TLSSocket } from 'node:tls';
 import { LRUCache } from 'lru-cache';
+import { closeWhenDead } from '../dead-sockets.js';
 import type { Origin } from '../exchange.js';
 import { SESSION_OPTIONS, SESSION_WINDOW_BYTES } from '../http2.js';
 import { hostPort, originUrl } from '../origin.js';
@@ -24,7 +30,7 @@ export class Session {
     this.idle = setTimeout(() => {
       if (this.streams === 0) h2.destroy();
     }, IDLE_UPSTREAM_MS).unref();
-    h2.on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }) => {
+    h2.on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }: Settings) => {
       this.limit = Math.max(1, Math.min(maxConcurrentStreams, MAX_STREAMS));
     });
     h2.on('goaway', (_code, lastStream: number) => (this.lastStream = lastStream));
@@ -85,8 +91,8 @@ export class SessionPool {
   }
 
   private async open(origin: Origin, key: string): Promise<void> {
-    const socket = (await this.dialer.open(origin, ['h2', 'http/1.1'])) as TLSSocket;
-    if (socket.alpnProtocol !== 'h2' || this.closed) {
+    const socket = await this.dialer.open(origin, ['h2', 'http/1.1']);
+    if (!(socket instanceof TLSSocket) || socket.alpnProtocol !== 'h2' || this.closed) {
       socket.destroy();
       this.markHttp1Only(origin);
       return;
@@ -96,6 +102,7 @@ export class SessionPool {
       settings: { ...SESSION_OPTIONS.settings, enablePush: false },
       createConnection: () => socket,
     });
+    closeWhenDead(socket);
     h2.setLocalWindowSize(SESSION_WINDOW_BYTES);
     const session = new Session(h2);
     const peers = this.sessions.get(key) ?? new Set();
