@@ -1,0 +1,59 @@
+import type { BodyView, EventView } from '../../views.js';
+import { call, useRemote } from '../api.js';
+import { size } from '../format.js';
+import { Empty, Loaded } from '../parts/states.js';
+import { Text } from '../parts/text.js';
+import { Conversation, sideOf } from './conversation.js';
+
+function Raw({ body }: { body: BodyView }) {
+  const { text, bytes, shownBytes } = body.raw;
+  const { 'content-type': type, 'content-encoding': coding } = body.headers;
+  const facts = [
+    type,
+    shownBytes < bytes ? `the first ${size(shownBytes)} of ${size(bytes)}` : size(bytes),
+    coding && `${coding} undone`,
+  ];
+  return (
+    <section class="body" aria-label={sideOf(body)}>
+      <header>
+        <h3>{sideOf(body)}</h3>
+        <small>{facts.filter(Boolean).join(' · ')}</small>
+      </header>
+      <Text code text={text} />
+    </section>
+  );
+}
+
+/** A stored copy is masked whatever was done on the wire, and must not pass for what was sent. */
+function caveatOf({ event }: EventView): string {
+  const untouched = event.findings.some(({ action, monitor }) => monitor ?? action === 'audit');
+  return untouched && event.outcome !== 'blocked'
+    ? 'This is the stored copy, in which every finding is masked. Those that were only audited or monitored went on unmasked.'
+    : 'This is the stored copy, in which every finding is masked. Answers are kept as they were before tokens were restored.';
+}
+
+export function Bodies({ view, raw }: { view: EventView; raw: boolean }) {
+  const path = `events/${encodeURIComponent(view.event.id)}/bodies`;
+  const remote = useRemote(`${path} ${view.bodies}`, (signal) => call<BodyView[]>(path, signal));
+  const Body = raw ? Raw : Conversation;
+  return (
+    <Loaded remote={remote}>
+      {(bodies) => (
+        <>
+          {bodies.map((body) => (
+            <Body body={body} />
+          ))}
+          <small class="caveat">{caveatOf(view)}</small>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function NoBody({ why }: { why: string }) {
+  return (
+    <Empty title="No body is stored">
+      <p>{why}</p>
+    </Empty>
+  );
+}

@@ -1,0 +1,33 @@
+import type { AuditEvent } from '../../views.js';
+import { moment, whole } from '../format.js';
+import { Facts } from '../parts/layout.js';
+
+function usageOf({ usage = {} }: AuditEvent): string {
+  const counts = {
+    prompt: usage.promptTokens,
+    completion: usage.completionTokens,
+    'read from cache': usage.cacheReadTokens || undefined,
+    'written to cache': usage.cacheCreationTokens || undefined,
+    reasoning: usage.reasoningTokens || undefined,
+  };
+  return Object.entries(counts)
+    .flatMap(([name, count]) => (count === undefined ? [] : `${whole(count)} ${name}`))
+    .join(', ');
+}
+
+export function Summary({ event, open }: { event: AuditEvent; open: boolean }) {
+  const { time, user, client, status, challenge, model, inspectionMs } = event;
+  const answered = challenge ? `${status ?? ''}, a bot challenge` : status;
+  return (
+    <Facts
+      facts={{
+        Time: moment(time),
+        User: user === client ? user : `${user} (${client})`,
+        Status: open ? 'No end is stored yet' : answered,
+        Model: model,
+        Tokens: usageOf(event),
+        Inspection: inspectionMs === undefined ? undefined : `${inspectionMs.toFixed(1)} ms`,
+      }}
+    />
+  );
+}

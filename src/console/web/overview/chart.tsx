@@ -1,0 +1,127 @@
+import { useState } from 'preact/hooks';
+import type { Outcome, Overview } from '../../views.js';
+import { compact, day, dayAndMinute, minute, whole } from '../format.js';
+import { go } from '../route.js';
+
+export interface Layer {
+  name: string;
+  /** The first gives the colour. */
+  outcomes: readonly [Outcome, ...Outcome[]];
+}
+
+type Point = Overview['series'][number];
+
+interface ChartProps {
+  name: string;
+  overview: Overview;
+  layers: readonly Layer[];
+  small?: boolean;
+}
+
+const STEPS: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
+const DAY_MS = 86_400_000;
+
+export function sumOf(counts: Overview['outcomes'], layers: readonly Layer[]): number {
+  return layers.flatMap(({ outcomes }) => outcomes).reduce((sum, name) => sum + counts[name], 0);
+}
+
+/** Round whole numbers from zero up to at least `peak`, in at most `most` steps. */
+function gridLines(peak: number, most: number): number[] {
+  const least = Math.max(peak / most, 1);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  return Array.from({ length: Math.max(Math.ceil(peak / step), 1) + 1 }, (_, line) => line * step);
+}
+
+function TimeAxis({ overview: { series, from, to }, small }: ChartProps) {
+  const every = Math.ceil(series.length / (small ? 3 : 6));
+  const days = (to - from) / DAY_MS;
+  const label = days > 6 ? day : minute;
+  return (
+    <div class="chart-times" aria-hidden="true">
+      {series.map(({ time }, index) => (
+        <span>{index % every === Math.floor(every / 2) && <i>{label(time)}</i>}</span>
+      ))}
+    </div>
+  );
+}
+
+function Readout({ overview, layers, point }: ChartProps & { point: Point }) {
+  const { series, stepMs } = overview;
+  const place = (series.indexOf(point) + 0.5) / series.length;
+  const end = stepMs < DAY_MS ? minute : dayAndMinute;
+  const side = place < 0.5 ? { left: `${100 * place}%` } : { right: `${100 * (1 - place)}%` };
+  return (
+    <div class="readout" style={side}>
+      <b>
+        {dayAndMinute(point.time)} – {end(point.time + stepMs)}
+      </b>
+      {layers.map((layer) => (
+        <p class={`key ${layer.outcomes[0]}`}>
+          {layer.name} <span>{whole(sumOf(point.outcomes, [layer]))}</span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+/** Stacked columns over time. Pointer or arrow keys read one; a click or Enter lists its traffic. */
+export function Chart(props: ChartProps) {
+  const { name, overview, layers, small } = props;
+  const { series, stepMs } = overview;
+  const [active, setActive] = useState<number>();
+  const point = active === undefined ? undefined : series[active];
+  const peak = Math.max(...series.map(({ outcomes }) => sumOf(outcomes, layers)));
+  const lines = gridLines(peak, small ? 2 : 5);
+  const height = (count: number) => `${(100 * count) / (lines.at(-1) ?? 1)}%`;
+
+  const open = ({ time }: Point) => {
+    const outcome = layers.length === 1 ? layers[0]?.outcomes[0] : undefined;
+    go('traffic', { from: String(time), to: String(time + stepMs), outcome });
+  };
+  const onKeyDown = ({ key }: KeyboardEvent) => {
+    const step = STEPS[key];
+    if (step) setActive(((active ?? 0) + step + series.length) % series.length);
+    if (key === 'Enter' && point) open(point);
+  };
+
+  return (
+    <div class={small ? 'chart small' : 'chart'}>
+      <div
+        class="chart-plot"
+        role="group"
+        aria-label={`${name} over time. The arrow keys read each column, and Enter lists its traffic.`}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+        onFocus={() => setActive(active ?? series.length - 1)}
+        onBlur={() => setActive(undefined)}
+        onPointerLeave={() => setActive(undefined)}
+      >
+        {lines.map((count) => (
+          <div class="chart-line" style={{ bottom: height(count) }} aria-hidden="true">
+            <i>{compact(count)}</i>
+          </div>
+        ))}
+        <div class="chart-columns">
+          {series.map((column, index) => (
+            <div
+              key={column.time}
+              class={index === active ? 'active' : undefined}
+              onPointerEnter={() => setActive(index)}
+              onClick={() => open(column)}
+            >
+              {layers.map((layer) => {
+                const count = sumOf(column.outcomes, [layer]);
+                return (
+                  count > 0 && <span class={layer.outcomes[0]} style={{ height: height(count) }} />
+                );
+              })}
+            </div>
+          ))}
+        </div>
+        <div aria-live="polite">{point && <Readout {...props} point={point} />}</div>
+      </div>
+      <TimeAxis {...props} />
+    </div>
+  );
+}

@@ -1,0 +1,145 @@
+import type { PolicyVersion, PolicyView } from '../../views.js';
+import { call, useRemote, type Remote } from '../api.js';
+import { capitalized, counted, duration, moment } from '../format.js';
+import { ActionBadge } from '../parts/findings.js';
+import { Card, Facts, PageHead } from '../parts/layout.js';
+import { Loaded, Notice } from '../parts/states.js';
+import { Table, type Column } from '../parts/table.js';
+import { link } from '../route.js';
+import { useStatus } from '../status.js';
+
+const MOST_LINES = 5000;
+
+const HOST_LISTS = [
+  ['adapters', 'Inspected, with an adapter'],
+  ['inspect', 'Also inspected'],
+  ['tunnel', 'Tunnelled'],
+  ['deny', 'Denied'],
+] as const;
+
+const OTHER_HOSTS = { inspect: 'inspected', tunnel: 'tunnelled', deny: 'denied' };
+const CAPTURES = { none: 'None', findings: 'With findings', all: 'All' };
+
+const HOOK_COLUMNS: Column<PolicyView['hooks'][number]>[] = [
+  {
+    name: 'Hook',
+    kind: 'prose',
+    cell: ({ id }) => <a href={link('traffic', { hook: id })}>{id}</a>,
+  },
+  { name: 'Type', cell: ({ type }) => <span class="chip">{type}</span> },
+  { name: 'Stage', cell: ({ stages }) => capitalized(stages.join(', ')) },
+  {
+    name: 'Action',
+    cell: ({ action, mode }) => <ActionBadge action={action} monitor={mode === 'monitor'} />,
+  },
+];
+
+const HISTORY_COLUMNS: Column<PolicyVersion>[] = [
+  { name: 'Loaded', cell: ({ time }) => moment(time) },
+  {
+    name: 'File',
+    kind: 'main',
+    cell: ({ file }) => (
+      <span class="cut muted" title={file}>
+        {file}
+      </span>
+    ),
+  },
+  { name: 'Hash', cell: ({ hash }) => <code>{hash}</code> },
+];
+
+/** Loads again when another policy comes into force. */
+function useWithPolicy<Value>(path: string): Remote<Value> {
+  return useRemote(`${path} ${useStatus()?.policy ?? ''}`, (signal) => call<Value>(path, signal));
+}
+
+function Hosts({ hosts, otherHosts }: PolicyView) {
+  return (
+    <Card title="Hosts" about={`All others are ${OTHER_HOSTS[otherHosts]}.`}>
+      {HOST_LISTS.filter(([list]) => hosts[list].length > 0).map(([list, name]) => (
+        <details class="hosts" open={hosts[list].length <= 12}>
+          <summary>
+            {name} <small>{counted(hosts[list].length, 'host')}</small>
+          </summary>
+          {hosts[list].map((host) => (
+            <span class="chip">{host}</span>
+          ))}
+        </details>
+      ))}
+    </Card>
+  );
+}
+
+function Source({ file, text }: PolicyView) {
+  const lines = text.trimEnd().split('\n');
+  return (
+    <Card title="Source" about={file}>
+      <ol class="source" tabIndex={0} aria-label="The policy's text">
+        {lines.slice(0, MOST_LINES).map((line) => (
+          <li class={line.trimStart().startsWith('#') ? 'muted' : undefined}>{line}</li>
+        ))}
+      </ol>
+      {lines.length > MOST_LINES && (
+        <p class="nothing">The file has another {counted(lines.length - MOST_LINES, 'line')}.</p>
+      )}
+    </Card>
+  );
+}
+
+function InForce({ policy }: { policy: PolicyView }) {
+  const { mode, unreadable, media, capture, retention, hash, hooks, notes } = policy;
+  const history = useWithPolicy<PolicyVersion[]>('policy/history');
+  const facts = {
+    Mode: capitalized(mode),
+    'Unreadable bodies': capitalized(unreadable),
+    'Images and audio': capitalized(media),
+    'Stored bodies': CAPTURES[capture],
+    Retention: retention === 'forever' ? 'Forever' : duration(retention),
+    Hash: <code>{hash}</code>,
+  };
+  return (
+    <>
+      <div class="card settings">
+        <Facts facts={facts} />
+      </div>
+      {notes.map((note) => (
+        <Notice tone="flagged">{capitalized(note)}.</Notice>
+      ))}
+      <div class="pair top">
+        <div class="stack">
+          <Card title="Hooks" about="All see the original text, and the strictest action wins.">
+            <Table
+              rows={hooks}
+              columns={HOOK_COLUMNS}
+              limit={20}
+              empty="This policy has no hooks."
+            />
+          </Card>
+          <Hosts {...policy} />
+          <Card title="History">
+            <Loaded remote={history}>
+              {(rows) => (
+                <Table rows={rows} columns={HISTORY_COLUMNS} empty="No policy is recorded yet." />
+              )}
+            </Loaded>
+          </Card>
+        </div>
+        <Source {...policy} />
+      </div>
+    </>
+  );
+}
+
+export function PolicyPage() {
+  const remote = useWithPolicy<PolicyView>('policy');
+  return (
+    <>
+      <PageHead title="Policy" about="The policy in force. To change it, edit its file.">
+        <a class="button" href={link('playground')}>
+          Try it on a text
+        </a>
+      </PageHead>
+      <Loaded remote={remote}>{(policy) => <InForce policy={policy} />}</Loaded>
+    </>
+  );
+}

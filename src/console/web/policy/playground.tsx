@@ -1,0 +1,146 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { PolicyView, Trial, TrialResult } from '../../views.js';
+import { call, useGet } from '../api.js';
+import { capitalized } from '../format.js';
+import { Card, PageHead, Segments } from '../parts/layout.js';
+import { Empty, Notice, Skeleton } from '../parts/states.js';
+import { useStatus } from '../status.js';
+import { Result } from './result.js';
+
+const PAUSE_MS = 300;
+const EXAMPLE =
+  'Please refund dana.reyes@northwind-mail.com on card 4539 1488 0343 6467, and call her on +44 20 7946 0958 to confirm.';
+
+const STAGES = [
+  ['request', 'Request'],
+  ['response', 'Answer'],
+] as const;
+
+const POLICIES = [
+  ['in force', 'In force'],
+  ['draft', 'Draft'],
+] as const;
+
+const CONTEXT = { host: 'chatgpt.com', model: 'gpt-5', user: 'dana', groups: 'finance, legal' };
+
+type Context = Partial<Record<keyof typeof CONTEXT, string>>;
+type Tried = { text: string; result: TrialResult } | { error: string };
+
+function contextOf({ host, model, user, groups }: Context): Partial<Trial> {
+  const given = (text?: string) => text?.trim() || undefined;
+  const names = given(groups)?.split(/\s*,\s*/);
+  return { host: given(host), model: given(model), user: given(user), groups: names };
+}
+
+/** Tries the text after each pause in the typing. The last result stays until the next is there. */
+function useTrial(trial: Trial): Tried | undefined {
+  const [tried, setTried] = useState<Tried>();
+  const policy = useStatus()?.policy;
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const run = async () => {
+      const next = await call<TrialResult>('playground', signal, trial).then(
+        (result) => ({ text: trial.text, result }),
+        (error: unknown) => ({ error: (error as Error).message }),
+      );
+      if (!signal.aborted) setTried(next);
+    };
+    const timer = setTimeout(() => void run(), PAUSE_MS);
+    return () => {
+      controller.abort();
+      clearTimeout(timer);
+    };
+  }, [JSON.stringify(trial), policy]);
+  return tried;
+}
+
+function Editor(props: {
+  label: string;
+  value: string;
+  onInput: (text: string) => void;
+  code?: boolean;
+}) {
+  return (
+    <textarea
+      class={props.code ? 'code' : undefined}
+      aria-label={props.label}
+      spellcheck={false}
+      value={props.value}
+      onInput={(event) => props.onInput(event.currentTarget.value)}
+    />
+  );
+}
+
+function Answer({ tried, blank }: { tried?: Tried; blank: boolean }) {
+  if (tried && 'error' in tried) return <Notice tone="blocked">{tried.error}</Notice>;
+  if (!blank) return tried ? <Result {...tried} /> : <Skeleton />;
+  return (
+    <div class="card">
+      <Empty icon="playground" title="Type or paste a text">
+        <p>The result follows as you type.</p>
+      </Empty>
+    </div>
+  );
+}
+
+export function PlaygroundPage() {
+  const inForce = useGet<PolicyView>('policy').value?.text;
+  const [text, setText] = useState(EXAMPLE);
+  const [stage, setStage] = useState<(typeof STAGES)[number][0]>('request');
+  const [context, setContext] = useState<Context>({});
+  const [policy, setPolicy] = useState<(typeof POLICIES)[number][0]>('in force');
+  const [edited, setEdited] = useState<string>();
+  const draft = policy === 'draft' ? (edited ?? inForce ?? 'version: 1\n') : undefined;
+  const tried = useTrial({ text, stage, draft, ...contextOf(context) });
+
+  const stages = <Segments label="Stage" options={STAGES} value={stage} onChange={setStage} />;
+  const policies = (
+    <Segments label="Policy" options={POLICIES} value={policy} onChange={setPolicy} />
+  );
+  return (
+    <>
+      <PageHead
+        title="Playground"
+        about="What a policy would do to a text. Nothing is sent on or stored."
+      />
+      <div class="pair top">
+        <div class="stack">
+          <Card title="Text" aside={stages}>
+            <div class="card-body">
+              <Editor label="Text to try" value={text} onInput={setText} />
+              <div class="context">
+                {Object.entries(CONTEXT).map(([name, example]) => (
+                  <label class="field">
+                    {capitalized(name)}
+                    <input
+                      placeholder={`e.g. ${example}`}
+                      spellcheck={false}
+                      onInput={(event) =>
+                        setContext({ ...context, [name]: event.currentTarget.value })
+                      }
+                    />
+                  </label>
+                ))}
+              </div>
+            </div>
+          </Card>
+          <Card
+            title="Policy"
+            about="A draft is only tried here, and is not saved."
+            aside={policies}
+          >
+            {draft !== undefined && (
+              <div class="card-body">
+                <Editor code label="Draft policy" value={draft} onInput={setEdited} />
+              </div>
+            )}
+          </Card>
+        </div>
+        <div class="stack" aria-live="polite">
+          <Answer tried={tried} blank={text === ''} />
+        </div>
+      </div>
+    </>
+  );
+}

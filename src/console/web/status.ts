@@ -1,0 +1,10 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Status } from '../views.js';
+
+export const StatusContext = createContext<Status | undefined>(undefined);
+
+/** Undefined until the first answer. */
+export function useStatus(): Status | undefined {
+  return useContext(StatusContext);
+}

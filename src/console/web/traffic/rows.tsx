@@ -1,0 +1,97 @@
+import type { AuditEvent } from '../../views.js';
+import { day, figure, moment, second } from '../format.js';
+import { OutcomeBadge } from '../parts/layout.js';
+import { go, link, type Params } from '../route.js';
+
+const RULES_SHOWN = 2;
+
+function Summary({ findings, reason }: AuditEvent) {
+  const rules = [...new Set(findings.map(({ rule }) => rule))];
+  if (rules.length === 0)
+    return (
+      <span class="muted" title={reason}>
+        {reason}
+      </span>
+    );
+  return (
+    <span title={rules.join(', ')}>
+      {rules.slice(0, RULES_SHOWN).map((rule) => (
+        <span class="chip">{rule}</span>
+      ))}
+      {rules.length > RULES_SHOWN && <span class="muted">+{rules.length - RULES_SHOWN}</span>}
+    </span>
+  );
+}
+
+function Row({
+  event,
+  filter,
+  selected,
+}: {
+  event: AuditEvent;
+  filter: Params;
+  selected: boolean;
+}) {
+  const { id, time, outcome, user, host, path, model, status, usage } = event;
+  const opened = { ...filter, event: id };
+  const open = ({
+    currentTarget,
+    ctrlKey,
+    metaKey,
+  }: MouseEvent & { currentTarget: HTMLElement }) => {
+    if (ctrlKey || metaKey) return;
+    // The drawer gives the focus back to where it was.
+    currentTarget.querySelector('a')?.focus();
+    go('traffic', opened);
+  };
+  return (
+    <tr class={selected ? 'selected' : undefined} onClick={open}>
+      <td>
+        <a href={link('traffic', opened)} title={moment(time)}>
+          <span class="muted">{day(time)}</span> {second(time)}
+        </a>
+      </td>
+      <td>
+        <OutcomeBadge outcome={outcome} />
+      </td>
+      <td title={user}>{user}</td>
+      <td title={host + path}>
+        <b>{host}</b>
+        <span class="muted">{path}</span>
+      </td>
+      <td title={model}>{model}</td>
+      <td>
+        <Summary {...event} />
+      </td>
+      <td class="number">{usage?.totalTokens !== undefined && figure(usage.totalTokens)}</td>
+      <td class="number muted">{status}</td>
+    </tr>
+  );
+}
+
+export function Rows(props: { events: AuditEvent[]; filter: Params; selected?: string }) {
+  const { events, filter, selected } = props;
+  return (
+    <div class="table">
+      <table class="events" aria-label="Events">
+        <thead>
+          <tr>
+            <th>Time</th>
+            <th>Outcome</th>
+            <th>User</th>
+            <th>Request</th>
+            <th>Model</th>
+            <th>Findings</th>
+            <th class="number">Tokens</th>
+            <th class="number">Status</th>
+          </tr>
+        </thead>
+        <tbody>
+          {events.map((event) => (
+            <Row key={event.id} event={event} filter={filter} selected={event.id === selected} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
