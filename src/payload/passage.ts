@@ -1,4 +1,4 @@
-import type { WireNode } from '../wire/node.js';
+import { WireNode } from '../wire/node.js';
 import type { Segment } from './payload.js';
 
 /** What takes the place of a whole attachment: its block in the message, as JSON holding a note. */
@@ -49,5 +49,6 @@ export interface Attachment {
 export type Nodes = WireNode | undefined | readonly (WireNode | undefined)[];
 
 export function listOf(nodes: Nodes): WireNode[] {
-  return [nodes].flat().filter((node) => node !== undefined);
+  if (nodes === undefined) return [];
+  return nodes instanceof WireNode ? [nodes] : nodes.filter((node) => node !== undefined);
 }
