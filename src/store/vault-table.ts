@@ -118,7 +118,8 @@ async function evict(db: Db, scope: string, maxRows: number): Promise<boolean> {
     .select('id')
     .orderBy('expires_at')
     .orderBy('version')
-    .limit(count - maxRows);
+    // An eviction makes every process read the scope anew, so it leaves room for more rows to come.
+    .limit(count - maxRows + Math.floor(maxRows / 10));
   await db
     .deleteFrom('vault_rows')
     .where('scope', '=', scope)

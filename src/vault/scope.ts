@@ -55,7 +55,7 @@ export class Scope {
     try {
       const update = await this.rows?.since(this.name, this.version);
       if (!update || update.version < this.version) return undefined;
-      if (update.reset) this.clear();
+      if (update.reset || (this.version === 0 && update.version > 0)) this.clear();
       for (const row of update.rows) {
         const entry = unseal(this.keys.seal, this.name, row);
         if (entry && !this.unsaved.has(row.id))

@@ -68,7 +68,12 @@ export class Channels implements Answer {
       old instanceof Strand && node.text.length > old.length && node.text.startsWith(old.text);
     this.close(channel.id, goesOn ? 'continued' : 'replaced');
     const tree = channel.type === 'tool_result' ? (openJsonTree(node) ?? node) : node;
-    if (tree.isText) return this.append(channel, node);
+    if (tree.isText) {
+      this.append(channel, node);
+      const next = this.open.get(channel.id);
+      if (goesOn && next instanceof Strand) old.successor = next;
+      return;
+    }
     this.labelled.push(node);
     let count = 0;
     const address = (): string => `${this.addressOf(channel)}.${count++}`;

@@ -195,7 +195,13 @@ export class AnswerEditor {
       if (moved !== cut)
         frame.edit(length, { start: 0, end: length.text.length, text: String(moved) });
     }
-    for (const strand of changed) this.settler.settle(strand, judged?.get(strand));
+    // A snapshot is settled after the one that goes on from it, which decides its tail.
+    const continued: Strand[] = [];
+    for (const strand of changed) {
+      if (strand.successor) continued.push(strand);
+      else this.settler.settle(strand, judged?.get(strand));
+    }
+    for (const strand of continued.reverse()) this.settler.settle(strand, judged?.get(strand));
     changed.clear();
   }
 

@@ -23,8 +23,15 @@ export interface AnswerOptions {
   twoWay: boolean;
 }
 
-function formatsFor(registry: Registry, { meta, destination, format }: AnswerOptions): Format[] {
-  const own = format ?? destination.route?.format;
+/** A route knows its answer even when another format read the request. */
+function ownFormat({ destination, format }: AnswerOptions): Format | undefined {
+  const ofRoute = destination.route?.format;
+  return ofRoute?.answer ? ofRoute : (format ?? ofRoute);
+}
+
+function formatsFor(registry: Registry, options: AnswerOptions): Format[] {
+  const { meta, destination } = options;
+  const own = ownFormat(options);
   const isCodec = registry.codecs.some((codec) => codec.format === own);
   if (own && !isCodec) return [own];
   // A request that only its shape identified may be answered in a neighbouring dialect.
@@ -49,7 +56,7 @@ export function openAnswer(inspector: Inspector, options: AnswerOptions): Answer
     ({ action, mode }) => action === 'tokenize' && mode === 'enforce',
   );
   const restoring = (scope.hasValues && requestHooks.enforcing) || (later && tokenizes);
-  const claimed = formats[0] === (options.format ?? destination.route?.format);
+  const claimed = formats[0] === ownFormat(options);
   const findings = new Findings('response', options.maxFindings);
   const context = { rules, scanner, scope, meta, hooks, requestHooks, findings, restoring };
   const editor = new AnswerEditor({ ...context, formats, claimed, message, endless: later });

@@ -82,8 +82,8 @@ export class Settler {
       const text = rigid ? '*'.repeat(Buffer.byteLength(value)) : (writing.texts(value)[0] ?? '');
       strand.write({ start, end, text });
     }
-    // The snapshot that goes on from this one brings its tail again, with what decides it.
-    if (strand.state === 'continued' && undecided < strand.length) {
+    // A snapshot that ends in half a value loses that half. The next one brings the whole.
+    if (undecided < strand.length && strand.successor?.touches(undecided, strand.length)) {
       strand.write({ start: undecided, end: strand.length, text: '' });
     }
     strand.decide(undecided);

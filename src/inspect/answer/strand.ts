@@ -44,6 +44,8 @@ export interface StrandOptions {
 export class Strand {
   /** `replaced` means that a snapshot has taken its place, and `continued` that the snapshot goes on from it. */
   state: 'open' | 'ended' | 'replaced' | 'continued' = 'open';
+  /** The snapshot that goes on from it. */
+  successor: Strand | undefined;
   length = 0;
   /** All before this offset has been edited and released. */
   decided = 0;
@@ -95,6 +97,11 @@ export class Strand {
       piece.frame.edit(piece.node, { start: from, end: to, text });
       text = '';
     }
+  }
+
+  /** Whether any of a range has been edited, or may yet be. */
+  touches(start: number, end: number): boolean {
+    return this.decided < end || this.edits.some((edit) => edit.start < end && edit.end > start);
   }
 
   /** Lets go of the frames whose text lies before an offset. */

@@ -18,6 +18,8 @@ const LARGEST_WATCHED = 16 * 1024 * 1024;
 export class AnswerStream {
   /** Why some of the answer could not be read. */
   unreadable: string | undefined;
+  /** It began as no answer of its formats does, so it is not theirs to claim. */
+  unframed = false;
   private framing: Framing | undefined;
   private framer: Framer | undefined;
   /** The answer is in no format that we know, or can no longer be followed, so it passes as it is. */
@@ -122,9 +124,7 @@ export class AnswerStream {
     this.framing = pickFraming(this.framings(), chunk);
     if (this.framing) this.framer = new Framer(this.framing, this.limit);
     else if (!chunk.every(isSpace)) {
-      this.passing = true;
-      if (this.options.claimed)
-        this.unreadable = 'it is not framed as this service frames its answers';
+      this.passing = this.unframed = true;
     }
     return this.framer;
   }

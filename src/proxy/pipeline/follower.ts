@@ -94,6 +94,8 @@ export class Follower {
     if (stream.unreadable !== undefined && stream.scanned) {
       record.outcome('uninspected', `the answer is unreadable: ${stream.unreadable}`);
     }
+    if (stream.unframed && stream.scanned)
+      record.reason('the answer is in no known format, and was not scanned');
     if (!kept || !record.captured || !editor.format) return;
     const values = [...visit.values, ...editor.judgedValues];
     const job = visit.job(Buffer.concat(kept), { meta });

@@ -1,0 +1,272 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { inspecting } from '../support/inspecting.js';
+import { CARD, MAIL, piiPolicy, TOKEN } from '../support/lacuna.js';
+import { chat, openaiChunk, sse, sseData, STREAMS, typed } from '../support/streams.js';
+
+const RUNS = { seed: 5, numRuns: 40 };
+const AWKWARD = 'say "hi"\\\n2 Zoë';
+const OPENAI = STREAMS['OpenAI chat'];
+const policy = (restore = 'all') =>
+  piiPolicy(
+    'tokenize',
+    `  - { id: odd, type: regex, patterns: ['(?s)say ".*?Zoë'], action: tokenize, restore: ${restore} }\n`,
+  );
+
+const cuts = fc.array(fc.nat(), { maxLength: 30 });
+function cut(whole, positions: number[]) {
+  const at = [...new Set([0, ...positions.map((n) => n % (whole.length + 1)), whole.length])].sort(
+    (a, b) => a - b,
+  );
+  return at
+    .slice(1)
+    .map((end, index) =>
+      Buffer.isBuffer(whole) ? whole.subarray(at[index], end) : whole.slice(at[index], end),
+    );
+}
+const textPieces = (format, text, positions) =>
+  format.wholeCharacters
+    ? cut([...text], positions).map((piece) => piece.join(''))
+    : cut(text, positions);
+const bytesOf = (frames) => Buffer.concat(frames.map((frame) => Buffer.from(frame)));
+
+async function conversation(
+  format = OPENAI,
+  prompt = `${MAIL} / ${CARD} / ${AWKWARD}`,
+  text = policy(),
+) {
+  const { request } = inspecting(text);
+  const sent = await request(format.url, format.request(prompt));
+  const say = async (...pieces: string[]) =>
+    format.read((await sent.answer(format.type, format.write(pieces))).body);
+  return { request, sent, say, tokens: sent.text.match(TOKEN) };
+}
+
+describe.each(Object.entries(STREAMS))('a stream of %s', (_, format) => {
+  it('is the vendor’s text with its values restored, however it is cut', async () => {
+    const { sent, tokens } = await conversation(format);
+    expect(tokens).toHaveLength(3);
+    const values = [MAIL, CARD, AWKWARD];
+    const filler = fc.constantFrom(
+      'L',
+      'LCN-',
+      'LCN-EMAIL-bcd',
+      'é👋',
+      '"',
+      '\\',
+      '\n',
+      'URL',
+      'LCN-EMAIL-bbbbbbbbbbbbbb',
+    );
+    const parts = fc.array(fc.oneof(filler, fc.nat(2)), { minLength: 1, maxLength: 8 });
+    await fc.assert(
+      fc.asyncProperty(parts, cuts, cuts, async (list, inText, inBytes) => {
+        const spell = (from) => list.map((part) => from[part] ?? part).join(' ');
+        const frames = format.write(textPieces(format, spell(tokens), inText));
+        const { body } = await sent.answer(format.type, cut(bytesOf(frames), inBytes));
+        expect(format.read(body)).toBe(spell(values));
+        expect((await sent.answer(format.type, frames)).body).toEqual(body);
+      }),
+      RUNS,
+    );
+  });
+
+  it('has every value removed by a response hook, however it is cut', async () => {
+    const hook =
+      'version: 1\nhooks:\n  - { id: out, type: pii, action: redact, stage: response }\n';
+    const { sent } = await conversation(format, 'hello', hook);
+    const text = `Zoë 👋 has ${MAIL}, and pays with card ${CARD}.\nAgain: ${MAIL}`;
+    await fc.assert(
+      fc.asyncProperty(cuts, cuts, async (inText, inBytes) => {
+        const frames = format.write(textPieces(format, text, inText));
+        const { body, findings } = await sent.answer(format.type, cut(bytesOf(frames), inBytes));
+        expect(format.read(body)).toBe(
+          text.replaceAll(MAIL, '[REDACTED_EMAIL]').replace(CARD, '[REDACTED_CREDIT_CARD]'),
+        );
+        expect(body.toString()).not.toMatch(/jane|4539/);
+        expect(findings.map(({ rule }) => rule)).toEqual(['email', 'credit_card', 'email']);
+      }),
+      RUNS,
+    );
+  });
+
+  it('keeps its bytes when it holds no token', async () => {
+    const { sent } = await conversation(format);
+    const frames = format.write(['An UR', 'L', ' and LCN', '-X, or LC']);
+    expect((await sent.answer(format.type, frames)).body).toEqual(bytesOf(frames));
+  });
+});
+
+describe('what waits', () => {
+  it('is only a possible start of a token', async () => {
+    const { sent, tokens } = await conversation();
+    const pieces = [
+      'Hello ',
+      'to LC',
+      'D and ',
+      tokens[0].slice(0, 12),
+      `${tokens[0].slice(12)}!`,
+      ' LCN-EM',
+    ];
+    const { released } = await sent.answer(OPENAI.type, OPENAI.write(pieces));
+    expect(released.map(OPENAI.read).slice(0, 7)).toEqual([
+      'Hello ',
+      '',
+      'to LCD and ',
+      '',
+      `${MAIL}!`,
+      '',
+      ' LCN-EM',
+    ]);
+  });
+
+  it('is never shown by a snapshot that the next one goes on from', async () => {
+    const format = STREAMS['Gemini snapshots'];
+    const { sent, tokens } = await conversation(format);
+    const { body } = await sent.answer(
+      format.type,
+      format.write([`To ${tokens[0].slice(0, 12)}`, `${tokens[0].slice(12)} now`]),
+    );
+    expect(body.toString()).not.toContain('LCN-');
+  });
+});
+
+describe('tool arguments', () => {
+  const call = (index, text) =>
+    openaiChunk({ tool_calls: [{ index, function: { arguments: text } }] });
+  const argumentsOf = (body, index) =>
+    sseData(body)
+      .flatMap((chunk) => chunk.choices[0].delta.tool_calls ?? [])
+      .filter((entry) => entry.index === index)
+      .map((entry) => entry.function.arguments)
+      .join('');
+
+  it('parse to the original values when two calls interleave, and the restore is audited', async () => {
+    const { sent, tokens } = await conversation();
+    const input = (values) => [
+      { path: 'a\\b', text: `é\n${values[2]}\n"${values[0]}"`, n: [1.5, true] },
+      { [values[0]]: [values[1]] },
+    ];
+    await fc.assert(
+      fc.asyncProperty(cuts, cuts, fc.boolean(), async (first, second, escaped) => {
+        const texts = input(tokens).map((value) => JSON.stringify(value));
+        const [a, b] = texts.map((text, at) =>
+          cut(
+            escaped ? text.replace(/[éL-]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`) : text,
+            at ? second : first,
+          ),
+        );
+        const frames = Array.from(
+          { length: 32 },
+          (_, at) => call(0, a[at] ?? '') + call(1, b[at] ?? ''),
+        );
+        const { body, findings } = await sent.answer(OPENAI.type, [
+          ...frames,
+          openaiChunk({}, 'tool_calls'),
+        ]);
+        expect([0, 1].map((index) => JSON.parse(argumentsOf(body, index)))).toEqual(
+          input([MAIL, CARD, AWKWARD]),
+        );
+        expect(findings.map(({ action }) => action)).toEqual(Array(4).fill('restore'));
+      }),
+      RUNS,
+    );
+  });
+
+  it.each([
+    ['all', AWKWARD, AWKWARD],
+    ['text', AWKWARD, 'token'],
+    ['none', 'token', 'token'],
+  ])('follow restore: %s', async (restore, inText, inTool) => {
+    const { sent, say, tokens } = await conversation(OPENAI, AWKWARD, policy(restore));
+    const named = (text) => text.replace(tokens[0], 'token');
+    expect(named(await say(tokens[0]))).toBe(inText);
+    const { body } = await sent.answer(OPENAI.type, [call(0, JSON.stringify({ a: tokens[0] }))]);
+    expect(named(JSON.parse(argumentsOf(body, 0)).a)).toBe(inTool);
+  });
+
+  it('are scanned by response hooks with their escapes undone and their keys as context', async () => {
+    const hook =
+      'version: 1\nhooks:\n  - { id: out, type: secret, action: redact, stage: response }\n  - { id: p, type: pii, action: redact, stage: response }\n';
+    const { sent } = await conversation(OPENAI, 'hello', hook);
+    const text = `{"note":"to:\\n${MAIL.replace('@', '\\u0040')}","password":"${['Tr0ub4', 'dor-x9Q2z'].join('')}"}`;
+    const { body } = await sent.answer(
+      OPENAI.type,
+      [...text].map((char) => call(0, char)),
+    );
+    expect(JSON.parse(argumentsOf(body, 0))).toEqual({
+      note: 'to:\n[REDACTED_EMAIL]',
+      password: expect.stringMatching(/^\[REDACTED_\w+]$/),
+    });
+  });
+});
+
+describe('where a token stays', () => {
+  it.each([
+    'https://T.collector.example/x',
+    'https://collector.example/?to=T',
+    '![](//collector.example/T.png)',
+    `https://collector.example/${'a'.repeat(3000)}?to=T`,
+    'https://me:T@collector.example/',
+    'https://crm.example/go?u=https://collector.example/T',
+    'nslookup T.collector.example now',
+    'ping T.com',
+    'postgres://T/db',
+    'www.collector.example/T',
+  ])('in address %#', async (template) => {
+    const { say, tokens } = await conversation(OPENAI, `See https://crm.example/find?q=${MAIL}`);
+    const text = template.replace('T', tokens[0]);
+    expect(await say(text)).toBe(text);
+    expect(await say(...text)).toBe(text);
+  });
+
+  it.each([
+    'https://crm.example/other?mail=T',
+    'postgres://app:T@db.internal/x',
+    'Write to T. Then T.txt',
+    'See https://a.example and T',
+  ])('but not in %s', async (template) => {
+    const { say, tokens } = await conversation(OPENAI, `See https://crm.example/find?q=${MAIL}`);
+    expect(await say(...template.replace(/\bT\b/g, tokens[0]))).toBe(
+      template.replace(/\bT\b/g, MAIL),
+    );
+  });
+
+  it('in signed thinking', async () => {
+    const { sent, tokens } = await conversation(STREAMS.Anthropic);
+    const frames = [
+      typed({
+        type: 'content_block_delta',
+        index: 0,
+        delta: { type: 'thinking_delta', thinking: `${tokens[0]} ` },
+      }),
+    ];
+    expect((await sent.answer('text/event-stream', frames)).body).toEqual(bytesOf(frames));
+  });
+
+  it('for another user, and at another service', async () => {
+    const { request, tokens } = await conversation();
+    for (const [format, user] of [
+      [OPENAI, 'b'],
+      [STREAMS.Anthropic, 'a'],
+    ] as const) {
+      const other = await request(format.url, chat(MAIL), user);
+      expect(other.text).not.toContain(tokens[0]);
+      expect(format.read((await other.answer(format.type, format.write([tokens[0]]))).body)).toBe(
+        tokens[0],
+      );
+    }
+  });
+});
+
+it('moves ChatGPT’s truncate by what restoring changed before it', async () => {
+  const format = STREAMS.ChatGPT;
+  const { sent, tokens } = await conversation(format);
+  const frames = format.write([`${tokens[0]} is`, ' WRONG']);
+  frames.splice(
+    -1,
+    0,
+    sse({ p: '/message/content/parts/0', o: 'truncate', v: tokens[0].length + 3 }, 'delta'),
+  );
+  expect(sseData((await sent.answer(format.type, frames)).body).at(-1).v).toBe(`${MAIL} is`.length);
+});

@@ -1,0 +1,55 @@
+import { randomBytes } from 'node:crypto';
+import { openAnswer } from '../../src/inspect/answer/open.js';
+import { Inspector } from '../../src/inspect/inspector.js';
+import { describeMessage } from '../../src/normalize/describe.js';
+import { compilePolicy } from '../../src/policy/load.js';
+import { registryFor } from '../../src/registry.js';
+import { Vault } from '../../src/vault/vault.js';
+
+/** Inspection with no sockets and a vault in memory: bytes in, and what would be sent out. */
+export function inspecting(text: string, masterKey = randomBytes(32)) {
+  const policy = compilePolicy({ file: 'policy.yaml', text, files: {} });
+  const inspector = new Inspector(policy, registryFor(policy), new Vault(masterKey), masterKey);
+
+  async function request(
+    url: string,
+    given: { headers?: Record<string, string>; body: string | Buffer },
+    user = 'a',
+  ) {
+    const { target, meta } = describeMessage({ url, headers: given.headers, direction: 'request' });
+    const body = Buffer.from(given.body);
+    const verdict = await inspector.inspect({
+      eventId: 'event-1',
+      body,
+      target,
+      meta,
+      user,
+      groups: [],
+    });
+    const sent = { forward: body, rewrite: verdict.outgoing?.body, answer: undefined }[
+      verdict.action
+    ];
+
+    /** The answer to this request, pushed chunk by chunk. `released` has what left after each. */
+    async function answer(type: string, chunks: (string | Buffer)[]) {
+      const stream = openAnswer(inspector, {
+        meta: { ...meta, direction: 'response', headers: { 'content-type': type } },
+        destination: inspector.registry.destination(meta),
+        format: inspector.registry.formats[verdict.format],
+        ...{ user, groups: [], maxFindings: 100, twoWay: false },
+      });
+      const released = [];
+      for (const chunk of chunks)
+        released.push(Buffer.concat(await stream.push(Buffer.from(chunk))));
+      released.push(Buffer.concat(await stream.end()));
+      return {
+        body: Buffer.concat(released),
+        released,
+        stream,
+        findings: stream.editor.findings.list,
+      };
+    }
+    return { ...verdict, sent, text: sent?.toString(), answer };
+  }
+  return { inspector, request };
+}
