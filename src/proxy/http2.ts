@@ -53,7 +53,7 @@ export function sendTrailers(stream: Http2Stream, trailers: () => HeaderList): v
     try {
       sendHeaders({}, trailers(), (headers) => stream.sendTrailers(headers));
     } catch (error) {
-      stream.destroy(error as Error);
+      setImmediate(() => stream.destroy(error as Error));
     }
   });
 }

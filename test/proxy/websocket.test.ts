@@ -176,6 +176,13 @@ it('stops reading from the service while the client does not read', async () => 
   expect(sent).toBeLessThan(50);
 });
 
+it('has closed the session by the time that the proxy has stopped', async () => {
+  const drain = () => sleep(50).then(() => []);
+  const { proxy, sockets } = await pair({ session: { drain } });
+  await proxy.close(0);
+  expect(sockets).toHaveLength(1);
+});
+
 it('inspects plain ws:, and relays it unread to a tunnelled host', async () => {
   const session = { fromClient: async () => ({ forward: [message('inspected')] }) };
   const inspected = await pair({ session }, 'ws://ai.example/');

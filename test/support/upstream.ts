@@ -123,7 +123,8 @@ export async function startUpstream(
   function serve(raw: http.IncomingMessage, response: http.ServerResponse) {
     const request = record(raw);
     if (options.streaming) handler(request, response);
-    else raw.on('end', () => request.complete && handler(request, response));
+    // A turn later: a handler that resets inside nghttp2's own callback can crash Node.
+    else raw.on('end', () => request.complete && setImmediate(handler, request, response));
   }
 
   const plain = http.createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 0 }, serve);

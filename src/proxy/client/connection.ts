@@ -15,6 +15,8 @@ export class Connection {
   held?: { claim: Claim };
   /** How it winds down when the proxy stops. Without it, it closes when no exchange is open. */
   onDrain?: () => void;
+  /** Work that goes on after the socket has closed, and that a stop must wait for. */
+  tail?: Promise<void>;
   draining = false;
   /** It outlasted the grace period. */
   cut = false;

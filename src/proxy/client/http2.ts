@@ -109,7 +109,7 @@ class Http2Stream implements ClientStream {
   }
 
   reset(): void {
-    // `close` would end the body before it sent the reset.
+    // Not inside nghttp2's callbacks, and not by `close`, which would end the body first.
     setImmediate(() => this.out.destroy(new Error('the answer broke off')));
   }
 
@@ -153,7 +153,6 @@ export function readHttp2(connection: Connection, socket: TLSSocket): void {
   closeWhenDead(socket);
   session.setLocalWindowSize(SESSION_WINDOW_BYTES);
   session.on('error', () => connection.destroy());
-  session.on('close', () => socket.destroySoon());
   session.setTimeout(IDLE_CONNECTION_MS);
   session.on('timeout', () => {
     if (!connection.busy) session.destroy();

@@ -37,6 +37,7 @@ class Relay {
     private readonly connection: Connection,
     private readonly sockets: Record<Side, WebSocket>,
     private readonly session: SocketSession,
+    private readonly done: () => void,
   ) {}
 
   listen(side: Side): void {
@@ -89,7 +90,9 @@ class Relay {
     else if (code === NO_CODE) other.close();
     else if (code !== CUT_OFF) other.close(code, reason);
     this.open -= 1;
-    if (this.open === 0) this.session.closed({ status: 101, failure: this.failure });
+    if (this.open > 0) return;
+    this.connection.guard(() => this.session.closed({ status: 101, failure: this.failure }));
+    this.done();
   }
 
   private crash(side: Side, error: unknown): void {
@@ -110,7 +113,9 @@ export function relayMessages(
   upstream: WebSocket,
   session: SocketSession,
 ): void {
-  const relay = new Relay(connection, { client, upstream }, session);
-  relay.listen('client');
-  relay.listen('upstream');
+  connection.tail = new Promise((done) => {
+    const relay = new Relay(connection, { client, upstream }, session, done);
+    relay.listen('client');
+    relay.listen('upstream');
+  });
 }

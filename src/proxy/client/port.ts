@@ -22,6 +22,9 @@ export interface Port {
   close(graceMs: number): Promise<void>;
 }
 
+/** How long a stop waits for the handlers of the connections that it has cut. */
+const LAST_WORDS_MS = 1000;
+
 const BAD_HEADS: Partial<Record<string, Refusal>> = {
   HPE_HEADER_OVERFLOW: new Refusal(431, `the headers are over ${MAX_HEADER_BYTES / 1024} KiB`),
   ERR_HTTP_REQUEST_TIMEOUT: new Refusal(408, 'the head of the request came too slowly'),
@@ -115,8 +118,10 @@ export async function openPort(
       );
       open.add(connection);
       tcp.on('close', () => {
-        open.delete(connection);
-        if (open.size === 0) onEmpty?.();
+        void Promise.resolve(connection.tail).then(() => {
+          open.delete(connection);
+          if (open.size === 0) onEmpty?.();
+        });
       });
       connection.guard(() => admit(connection));
     },
@@ -150,6 +155,7 @@ export async function openPort(
           connection.cut = true;
           connection.destroy();
         }
+        setTimeout(() => onEmpty?.(), LAST_WORDS_MS).unref();
       }, graceMs);
       await closing;
       clearTimeout(timer);

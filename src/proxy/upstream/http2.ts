@@ -9,9 +9,12 @@ import type { Session } from './sessions.js';
 export type Unprocessed = 'refused' | 'wants-http1';
 
 function cancel(stream: ClientHttp2Stream, reason: Error): void {
-  // `close` ends the body first, which would make half a request look whole.
-  if (stream.writableFinished) stream.close(constants.NGHTTP2_CANCEL);
-  else stream.destroy(reason);
+  // We may be inside nghttp2's handling of this very stream, and a reset would free it there.
+  setImmediate(() => {
+    // `close` ends the body first, which would make half a request look whole.
+    if (stream.writableFinished) stream.close(constants.NGHTTP2_CANCEL);
+    else stream.destroy(reason);
+  });
 }
 
 async function upload(stream: ClientHttp2Stream, body: AsyncIterable<Buffer>): Promise<void> {
@@ -67,7 +70,7 @@ export function sendHttp2(
   });
 
   if (waitForTrailers) sendTrailers(stream, () => request.trailers());
-  if (streamed) upload(stream, body).catch((error: unknown) => stream.destroy(error as Error));
+  if (streamed) upload(stream, body).catch((error: unknown) => cancel(stream, error as Error));
   else if (!endStream) stream.end(body);
   call.attach({
     pause: () => stream.pause(),

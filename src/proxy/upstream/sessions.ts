@@ -26,9 +26,13 @@ export class Session {
   private limit = 0;
   private readonly idle: NodeJS.Timeout;
 
-  constructor(readonly h2: ClientHttp2Session) {
+  constructor(
+    readonly h2: ClientHttp2Session,
+    socket: TLSSocket,
+  ) {
     this.idle = setTimeout(() => {
-      if (this.streams === 0) h2.destroy();
+      // By the socket, which a session that has ended may leave half open.
+      if (this.streams === 0) socket.destroy();
     }, IDLE_UPSTREAM_MS).unref();
     h2.on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }: Settings) => {
       this.limit = Math.max(1, Math.min(maxConcurrentStreams, MAX_STREAMS));
@@ -104,7 +108,7 @@ export class SessionPool {
     });
     closeWhenDead(socket);
     h2.setLocalWindowSize(SESSION_WINDOW_BYTES);
-    const session = new Session(h2);
+    const session = new Session(h2, socket);
     const peers = this.sessions.get(key) ?? new Set();
     this.sessions.set(key, peers.add(session));
     await new Promise((resolve, reject) => {
