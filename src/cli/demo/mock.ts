@@ -13,7 +13,7 @@ const PIECE = /[^]{1,7}/gu;
 
 export interface Mock {
   port: number;
-  /** The prompts that reached it, in order. */
+  /** The last prompt that reached it, until that is taken. */
   arrived: string[];
   close(): void;
 }
@@ -45,7 +45,7 @@ export async function startMock(authority: Authority): Promise<Mock> {
     );
     if (service) {
       const prompt = await textOf(body, service.url, service.requestType, 'request');
-      arrived.push(prompt);
+      arrived[0] = prompt;
       response.setHeader('content-type', service.answerType);
       const pieces = `Done: ${prompt}`.match(PIECE) ?? [];
       for (const frame of service.answer(pieces, Math.ceil(prompt.length / 4)))

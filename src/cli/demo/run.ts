@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { ProxyAgent, request } from 'undici';
 import { openAuthority } from '../../proxy/ca/authority.js';
 import { hostPort } from '../../proxy/origin.js';
 import { createLog, startService, type Service } from '../../runtime/service.js';
+import { runCompany, USER_HEADER } from './company.js';
 import { startMock, textOf, type Mock } from './mock.js';
 import { SERVICES, type DemoService } from './services.js';
 
@@ -28,6 +28,13 @@ hooks:
     type: keyword
     keywords: [Project Falcon]
     action: block
+  - id: markings
+    type: keyword
+    keywords: [company confidential]
+    action: audit
+network:
+  frontProxies: [127.0.0.1]
+  identityHeader: ${USER_HEADER}
 `;
 
 const VALUES = ['jane.doe@corp-mail.com', '4539 1488 0343 6467'] as const;
@@ -55,6 +62,7 @@ async function play(proxy: Service, mock: Mock): Promise<boolean> {
   const ca = await readFile(proxy.caFile);
   const dispatcher = new ProxyAgent({
     uri: `http://${hostPort(proxy.address)}`,
+    headers: { [USER_HEADER]: 'support' },
     requestTls: { ca },
   });
   let sound = true;
@@ -107,10 +115,13 @@ export async function runDemo(flags: DemoFlags): Promise<void> {
       throw new Error('a value reached a mock, or an answer was not restored');
     if (!proxy.admin) return;
     const { address, token } = proxy.admin;
+    const ending = new AbortController();
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => ending.abort());
     process.stderr.write(
-      `The console shows this traffic: http://${hostPort(address)}/#token=${token}\nCtrl-C ends the demo.\n`,
+      `A made-up company goes on sending requests to the mocks.\nThe console shows this traffic: http://${hostPort(address)}/#token=${token}\nCtrl-C ends the demo.\n`,
     );
-    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    const roots = [await readFile(proxy.caFile), await readFile(upstream.upstreamCa)];
+    await runCompany({ proxy: `http://${hostPort(proxy.address)}`, roots }, ending.signal);
   } finally {
     await proxy?.close(1000);
     mock?.close();
