@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { binaryRef } from '../payload/message-reading.js';
 import type { BodyView, PayloadKind, SseFrameView } from '../payload/payload.js';
 import type { Reading } from '../payload/reading.js';
-import { form, looksLikeForm } from '../wire/containers/form.js';
+import { form, looksLikeForm, urlPath } from '../wire/containers/form.js';
 import { json, jsonValue, openJsonTree } from '../wire/containers/json.js';
+import { lines } from '../wire/containers/lines.js';
 import { boundaryOf, multipart } from '../wire/containers/multipart.js';
 import { framesOf, type Frame } from '../wire/framing.js';
 import { jsonValues } from '../wire/framings/json-values.js';
@@ -69,7 +70,8 @@ const documents: Row = (body, out, meta) => {
   if (!values.some((value) => value.kind === 'object' && value.members.length > 0))
     return undefined;
   if (!/^\s*\{.*\}\r?\n/.test(body.text)) return undefined;
-  for (const value of values) sweep.tree(value);
+  // By lines, because the brackets of a mask would end a JSON value.
+  sweep.tree(body.open(lines));
   return { kind: 'http-text', view: () => ({ text: body.text }) };
 };
 
@@ -118,7 +120,7 @@ export function attachParts(root: WireNode, out: Reading): [name: string, body: 
     const name = part.get('filename|filename*');
     if (!node || node.enteredBy === out) return [];
     if (!name && !fileKind(node.bytes)) return [[part.key, node]];
-    out.content(name);
+    out.content([part.get('filename'), part.get('filename*')?.open(urlPath)]);
     out.attach({ node, name: name?.text, mediaType: part.string('content-type') });
     return [];
   });
@@ -144,7 +146,9 @@ const text: Row = (body, out, meta) => {
   const type = mediaType(meta.headers);
   const textual = /^$|json$|^application\/x-www-form-urlencoded$/.test(type) && isUtf8(body.bytes);
   if (!(textual || type.startsWith('text/')) || body.bytes.includes(0)) return undefined;
-  new Sweep(out).leaf(body, {}, 'http.bodyView');
+  // A body that is one JSON string has escapes, which an edit must neither miss nor break.
+  const string = type.endsWith('json') && body.bytes[0] === 0x22 ? body.open(json) : undefined;
+  new Sweep(out).leaf(string ?? body, {}, string ? undefined : 'http.bodyView');
   return { kind: 'http-text', view: () => ({ text: body.text }) };
 };
 

@@ -6,15 +6,19 @@ import { openDataUrl } from '../wire/containers/data-url.js';
 import { json, openJsonTree } from '../wire/containers/json.js';
 import { protobuf } from '../wire/containers/protobuf.js';
 import { base64, hex } from '../wire/containers/radix.js';
+import { LimitError, UnreadableError } from '../wire/errors.js';
 import { join } from '../wire/join.js';
 import type { WireNode } from '../wire/node.js';
 import { fileKind } from './files/signature.js';
 
 /** A field's name, as programs write one. In a body that a codec claimed it is not anyone's text. */
 const PLAIN_KEY = /^[a-z_$][a-zA-Z_.-]{0,39}\d{0,3}$/;
+/** A key that an adapter has passed on its way to a leaf is scanned only if it could be a value. */
+const VALUE_KEY = /[@\s]|\d{3}|^.{20}/;
 /** No rule or term is matched by a shorter number. */
 const SHORTEST_NUMBER = 4;
-const RADIX = /^[\w+/-]{11,}={0,2}$/;
+/** With `{11,}` the engine would keep a step for each character, and overflow on a few megabytes. */
+const RADIX = /^[\w+/-]{11}[\w+/-]*={0,2}$/;
 /** A longer text that decodes to something readable is an encoding, and no value of its own. */
 const LONGEST_VALUE = 512;
 // eslint-disable-next-line no-control-regex
@@ -26,11 +30,18 @@ export function looksLikeText(node: WireNode): boolean {
 
 /** The runs of printable characters in binary data, as one text. */
 export function printableRuns(node: WireNode): WireNode | undefined {
-  const runs = [...node.text.matchAll(/[\x20-\x7e]{6,}/g)].map((run) => {
+  const runs = [...node.text.matchAll(/[ -~]{6}[ -~]*/g)].map((run) => {
     node.layer.budget.node();
     return { node, from: run.index, to: run.index + run[0].length };
   });
   return join(runs, '\n');
+}
+
+/** A text with a stray control character may parse as a message, of fields that make no sense. */
+function isTextByChance(node: WireNode, message: WireNode): boolean {
+  const isJunk = (field: WireNode): boolean =>
+    field.isText && !field.open(protobuf) && CONTROL.test(field.text);
+  return isUtf8(node.bytes) && !node.bytes.includes(0) && message.members.some(isJunk);
 }
 
 /** Hex and base64 are also plain text, so a leaf that was opened as one still has both readings. */
@@ -55,11 +66,26 @@ export class Sweep {
   tree(root: WireNode | undefined, extra: Label = {}): void {
     if (!root) return;
     unclaimedLeaves(root, this.reading, {
-      leaf: (node) => this.leaf(node, extra),
-      member: ({ key, name }) => {
-        if (name && (this.options.allKeys || !PLAIN_KEY.test(key))) this.add(name, extra);
+      leaf: (node) => {
+        try {
+          this.leaf(node, extra);
+        } catch (error) {
+          // The other leaves are still scanned, for a policy that allows what is unreadable.
+          if (!(error instanceof UnreadableError) || error instanceof LimitError) throw error;
+          this.reading.unreadable.push(error.message);
+          this.reading.opaque(node);
+        }
+      },
+      member: (node) => this.key(node, extra),
+      passed: (node) => {
+        if (this.options.allKeys || VALUE_KEY.test(node.key)) this.key(node, extra);
       },
     });
+  }
+
+  private key(member: WireNode, extra: Label): void {
+    const name = this.options.allKeys || !PLAIN_KEY.test(member.key) ? member.name : undefined;
+    if (name && name.claimedBy !== this.reading) this.add(name, extra);
   }
 
   /** `address` is for the leaf's own text, where it has a better one than the next number. */
@@ -71,24 +97,26 @@ export class Sweep {
     else if (node.inner && !inProtobuf && !isRadix(node.inner)) this.tree(node.inner, extra);
     else if (node.kind === 'bytes' && this.openBinary(node, extra)) return;
     else if (inProtobuf) this.field(node, extra);
-    else if (node.kind === 'bytes' && node.bytes.includes(0)) this.binary(node, extra);
-    else this.text(node, extra, address);
+    else if (node.kind !== 'bytes' || looksLikeText(node)) this.text(node, extra, address);
+    else if (node.bytes.includes(0)) this.binary(node, extra);
+    // An edit of another length would break it, if it is the message that it parses as.
+    else this.text(node, node.open(protobuf) ? { ...extra, fixedLength: 'bytes' } : extra, address);
   }
 
   private openBinary(node: WireNode, extra: Label): boolean {
     const coding = sniffCoding(node.bytes);
-    if (coding) this.tree(node.open(coding), extra);
-    else if (fileKind(node.bytes)) this.reading.attach({ node });
+    const content = coding && node.open(coding);
+    if (content) {
+      if (!this.openBinary(content, extra)) this.field(content, extra);
+    } else if (fileKind(node.bytes)) this.reading.attach({ node });
     else return false;
     return true;
   }
 
   /** Protobuf does not say whether a field is a text or a message, and some fields are both. */
   private field(node: WireNode, extra: Label): void {
-    const text = looksLikeText(node);
-    const tree = text ? openJsonTree(node) : undefined;
-    const message = tree ? undefined : node.open(protobuf);
-    if (message && text) {
+    const message = node.open(protobuf);
+    if (message && (looksLikeText(node) || isTextByChance(node, message))) {
       const fixed: Label = { ...extra, fixedLength: 'bytes' };
       this.tree(message, fixed);
       this.text(node, fixed);

@@ -1,7 +1,6 @@
 import type { Edit } from '../wire/container.js';
 import { UnwritableError } from '../wire/errors.js';
 import { replacement, textEdit } from '../wire/join.js';
-import type { WireNode } from '../wire/node.js';
 import { growth, type TextEdit } from '../wire/patch.js';
 import type { Mark } from './marks.js';
 import type { Passage } from './passage.js';
@@ -32,9 +31,17 @@ function splitsCharacter(text: string, at: number): boolean {
 export function editsOf(passage: Passage, edits: readonly TextEdit[]): Edit[] {
   const own = textEdit(passage.node, edits);
   const result = [own];
-  for (const node of passage.offsets ?? []) {
-    if (node.kind !== 'number') continue;
-    result.push(replacement(node, String(movedOffset(Number(node.text), edits))));
+  const offsets = (passage.offsets ?? []).filter((node) => node.kind === 'number');
+  // In order, so that each edit is passed once however many offsets there are.
+  let passed = 0;
+  let grown = 0;
+  for (const node of offsets.sort((a, b) => Number(a.text) - Number(b.text))) {
+    const offset = Number(node.text);
+    for (let edit; (edit = edits[passed]) && edit.end < offset; passed++) {
+      grown += edit.text.length - (edit.end - edit.start);
+    }
+    const moved = grown + movedOffset(offset, edits.slice(passed, passed + 1));
+    result.push(replacement(node, String(moved)));
   }
   if (passage.size?.kind === 'number') {
     const size = Math.max(Number(passage.size.text) + growth(own.patches), 0);
@@ -53,18 +60,20 @@ export function movedOffset(offset: number, edits: readonly TextEdit[]): number 
   return moved;
 }
 
-/** The edits that reach into the text that a copy shares with its original, cut to that. */
+/** Of sorted edits, those that reach into the text that a copy shares with its original, cut to that. */
 export function mirrored<T extends { start: number; end: number }>(
   edits: readonly T[],
   original: string,
-  copy: WireNode,
+  copy: { text: string },
 ): T[] {
   const { text } = copy;
   let shared = original.startsWith(text) ? text.length : 0;
   while (shared < text.length && text[shared] === original[shared]) shared++;
   // A snapshot may stop in the middle of a value. A copy that goes on differently is not that value.
   const cut = shared === text.length;
+  const past = edits.findIndex((edit) => edit.start > shared);
   return edits
+    .slice(0, past < 0 ? undefined : past)
     .filter((edit) => edit.end <= shared || (cut && edit.start < shared))
     .map((edit) => (edit.end <= shared ? edit : { ...edit, end: shared }));
 }

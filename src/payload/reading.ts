@@ -104,7 +104,7 @@ export class Reading {
   /** The call's own credentials. They are opaque, and a stored copy leaves them out. */
   credential(nodes: Nodes): void {
     this.opaque(nodes);
-    this.credentials.push(...listOf(nodes));
+    for (const node of listOf(nodes)) this.credentials.push(node);
   }
 
   /** A file, as its own bytes. It is opened by what it turns out to be. */

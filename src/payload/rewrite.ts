@@ -2,7 +2,7 @@ import type { Edit } from '../wire/container.js';
 import { UnwritableError } from '../wire/errors.js';
 import { textEdit } from '../wire/join.js';
 import type { WireNode } from '../wire/node.js';
-import { applyTextEdits, type TextEdit } from '../wire/patch.js';
+import { applyTextEdits, byPosition, type TextEdit } from '../wire/patch.js';
 import { rebuild } from '../wire/rebuild.js';
 import type { LiteralSet } from './literals.js';
 import { addMark, merged, removedValues, type Marks, type Writing } from './marks.js';
@@ -37,7 +37,7 @@ export function rewrite(reading: Reading, marks: Marks, options: RewriteOptions 
     if (open(passage) && survives(values, passage.text, textEdits)) {
       throw new UnwritableError('a value would still be there after the edit');
     }
-    edits.push(...editsOf(passage, textEdits));
+    for (const edit of editsOf(passage, textEdits)) edits.push(edit);
     for (const copy of passage.copies ?? []) {
       const inCopy = byNode.has(copy) ? [] : mirrored(textEdits, passage.text, copy);
       if (inCopy.length > 0) edits.push(textEdit(copy, inCopy));
@@ -65,10 +65,11 @@ function spread(
     }
   }
   for (const passage of copies.size > 0 ? passages : []) {
+    const own = passage.copies && marks.get(passage)?.toSorted(byPosition);
     for (const copy of passage.copies ?? []) {
       const scanned = byNode.get(copy);
       if (!scanned) continue;
-      const shared = mirrored(marks.get(passage) ?? [], passage.text, copy);
+      const shared = mirrored(own ?? [], passage.text, copy);
       for (const mark of shared) addMark(marks, scanned, mark);
     }
   }

@@ -29,12 +29,15 @@ export function verifiedBytes(part: WireNode, rebuilt: Rebuilt): Buffer {
     }
     if (fresh?.kind !== old.kind) return false;
     if (!touched.has(old)) {
-      return (
-        old.layer.source.compare(fresh.layer.source, fresh.start, fresh.end, old.start, old.end) ===
-        0
-      );
+      const { source } = fresh.layer;
+      const order = old.layer.source.compare(source, fresh.start, fresh.end, old.start, old.end);
+      // To keep a declared size, a zip may compress the same content anew.
+      return order === 0 || (old.layer.host?.keepLength === true && old.bytes.equals(fresh.bytes));
     }
     if (rebuilt.patches.has(old)) {
+      // A nested message is all fields, so its bytes need no copy for each level above an edit.
+      const nested = old.inner?.layer.container.nests === true && !rebuilt.leaves.has(old);
+      if (nested && old.inner && touched.has(old.inner)) return sameInside(old, fresh);
       return fresh.bytes.equals(rebuiltBytes(old, rebuilt)) && sameInside(old, fresh);
     }
     const [before, after] = [old.members, fresh.members];

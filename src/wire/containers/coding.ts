@@ -12,6 +12,9 @@ const ZSTD_WINDOW_LOG = 27;
 
 const ZSTD_CHUNK = 128 * 1024;
 
+/** What a compressed frame or leaf counts for at least, since each sets up a decoder of its own. */
+const LEAST_COST = 4096;
+
 /** Quick levels: an edited body is compressed while its client waits. */
 const FAST = { level: 3 };
 const FAST_BROTLI = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 3 } };
@@ -92,7 +95,7 @@ function coding(
       throw new UnreadableError(`its ${id} coding is broken (${(error as Error).message})`);
     }
     if (!content) throw tooLarge(budget.limits.bytes);
-    budget.inflate(content.length);
+    budget.inflate(Math.max(content.length, LEAST_COST));
     return content;
   };
   return transcoding(

@@ -7,20 +7,25 @@ const PARAMETER = /;[ \t]*([\w*-]+)=(?:"((?:[^"\\\r\n]|\\.){0,4096})"|([^;\r\n]*
 
 /** Adds a header's value, and each of its parameters, as leaves under their lower-case names. */
 function addHeader(part: WireNode, line: string, at: number): void {
-  const colon = line.indexOf(':');
-  const name = colon < 0 ? '' : line.slice(0, colon).toLowerCase();
+  // A line that has no header's name is a leaf as a whole.
+  const [prefix = '', written = ''] = /^([a-z][a-z\d-]{0,63}): ?/i.exec(line) ?? [];
+  const name = written.toLowerCase();
   const structured = name === 'content-disposition' || name === 'content-type';
   const semicolon = structured ? line.indexOf(';') : -1;
-  const start = colon + (line[colon + 1] === ' ' ? 2 : 1);
-  const key = name === 'body' ? '' : name;
+  const start = prefix.length;
+  const isLength = name === 'content-length' && /^\d{1,10}\s*$/.test(line.slice(start));
+  const key = name === 'content-length' ? '' : name.replace(/^body$/, '');
   const end = at + (semicolon < 0 ? line.length : semicolon);
   // The length follows the body by itself, so it is no leaf: an empty one marks where it stands.
-  if (key === 'content-length') part.add(key, 'literal', end, end).keyStart = at + start;
+  if (isLength) part.add(name, 'literal', end, end).keyStart = at + start;
   else part.add(key, 'bytes', at + start, end);
   if (!structured) return;
   for (const match of line.matchAll(PARAMETER)) {
     const [from, to] = match.indices?.[2] ?? match.indices?.[3] ?? [0, 0];
-    part.add((match[1] ?? '').toLowerCase(), 'bytes', at + from, at + to);
+    const parameter = (match[1] ?? '').toLowerCase();
+    // RFC 8187: the value of `filename*` begins with its character set and language.
+    const charset = parameter.endsWith('*') ? /^[\w-]*'[\w-]*'/.exec(line.slice(from, to)) : null;
+    part.add(parameter, 'bytes', at + from + (charset?.[0].length ?? 0), at + to);
   }
 }
 
@@ -42,7 +47,7 @@ function addPart(root: WireNode, start: number, end: number, newline: string): v
 /** Some clients give each part a length of its own. */
 function lengthPatch(body: WireNode, patches: readonly Patch[]): Patch[] {
   const declared = body.key === 'body' ? body.parent?.member('content-length') : undefined;
-  if (!declared) return [];
+  if (declared?.kind !== 'literal') return [];
   const bytes = Buffer.from(String(body.bytes.length + growth(patches)));
   return [{ start: declared.keyStart, end: declared.end, bytes }];
 }

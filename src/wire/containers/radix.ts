@@ -50,7 +50,11 @@ export const looseBase64 = transcoding(
     budget.decode(source.length);
     const text = source.toString('latin1');
     if (/[^\w+/=\s-]/.test(text)) return undefined;
-    return Buffer.concat(text.split(/=+/).map((run) => Buffer.from(run, 'base64')));
+    const runs = Array.from(text.matchAll(/[^=]+/g), ([run]) => {
+      budget.node();
+      return Buffer.from(run, 'base64');
+    });
+    return Buffer.concat(runs);
   },
   (content) => Buffer.from(standard(content), 'latin1'),
 );
