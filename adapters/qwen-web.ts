@@ -2,6 +2,7 @@ import {
   declareAnswer,
   declareRequest,
   pageReply,
+  rawUpload,
   savedChats,
   type Adapter,
   type Format,
@@ -44,15 +45,7 @@ const completions: Format = {
 };
 
 /** The file is the whole body, and its size was announced when the page asked where to put it. */
-const upload: Format = {
-  id: 'qwen-upload',
-  kind: 'http-binary',
-  request(body, out) {
-    body.keepLength = true;
-    out.attach({ node: body });
-    return 1;
-  },
-};
+const upload: Format = { id: 'qwen-upload', request: rawUpload };
 
 export const qwenWeb: Adapter = {
   id: 'qwen-web',

@@ -13,8 +13,8 @@ import { scoreSignals } from './confidence.js';
 import { finder, finders, textFinder, valueOf } from './declare-path.js';
 import type { Format, Meta } from './format.js';
 import { attachParts, openMultipart } from './generic.js';
-import { looksLikeText, reopen, Sweep } from './residue.js';
 import { isConnectGet, rpcMessages, rpcProtocol } from './rpc.js';
+import { contentIn, isString } from './schemaless.js';
 
 type Paths = readonly string[];
 
@@ -70,16 +70,14 @@ function messagesOf(body: WireNode, out: Reading, meta: Meta): WireNode[] {
   return message?.members.length ? [message] : [];
 }
 
-/** To edit a nested protobuf message as a text would leave the lengths inside it wrong. */
 function isOneText(node: WireNode): boolean {
-  if (node.layer.container !== protobuf) return node.isText;
-  return node.isText && (looksLikeText(node) || !node.open(protobuf));
+  return node.layer.container === protobuf ? isString(node) : node.isText;
 }
 
 /** A path may name a tree, and then all the text in it is content. */
 function labelTree(node: WireNode, out: Reading, role?: Role): void {
   if (node.layer.container !== protobuf || isOneText(node)) out.content(node, { role });
-  else new Sweep(out, { policy: 'content', role }, { prefix: 'content' }).tree(node);
+  else contentIn(node, out, { role });
 }
 
 function labelText(nodes: readonly WireNode[], out: Reading, message: MessageReading): void {
@@ -158,10 +156,7 @@ export function declareRequest(fields: RequestFields): NonNullable<Format['reque
     for (const message of messages) label(message, out);
     for (const { node } of fields.declaredSize ? out.attachments : []) node.keepLength = true;
     const known = messages.some((message) => message.enteredBy === out);
-    if (!known && fields.sealed === undefined) {
-      reopen(body);
-      return undefined;
-    }
+    if (!known && fields.sealed === undefined) return undefined;
     const hasText = out.passages.length + out.attachments.length > 0;
     return scoreSignals({ required: [known, hasText], bonus: [out.model !== undefined] });
   };
