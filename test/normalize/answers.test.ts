@@ -67,6 +67,23 @@ it('gives each response on one socket its own channels', async () => {
   expect((await payloadOf(sample, wire)).messages).toHaveLength(2);
 });
 
+it('ends a response at an error, since its socket stays open', () => {
+  const delta = { type: 'response.output_text.delta', delta: 'a' };
+  const wire = Buffer.from(events(delta, { type: 'error', message: 'Overloaded' }, delta));
+  const { states, written } = follow({ ...fixtureCase('openai-responses-sse-response'), wire });
+  expect([states.map(({ size }) => size), written.size]).toEqual([[1, 0, 1], 2]);
+});
+
+it('folds a generated image once, though the stream has it twice', async () => {
+  const { data } = JSON.parse(fixtureCase('openai-images-response').wire.toString());
+  const item = { type: 'image_generation_call', result: data[0].b64_json };
+  const done = { type: 'response.output_item.done', output_index: 0, item };
+  const payload = await fold(
+    events(done, { type: 'response.completed', response: { output: [item] } }),
+  );
+  expect(blocksOf(payload).map(({ type }) => type)).toEqual(['image_ref']);
+});
+
 describe('chat chunks', () => {
   it('keep choices and interleaved calls apart', async () => {
     const call = (index: number, text: string) => ({

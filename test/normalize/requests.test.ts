@@ -138,6 +138,11 @@ it('keeps arguments valid JSON when a value was escaped and its mask needs escap
   expect(JSON.parse(sent)).toEqual({ to: 'x\n"\\\n' });
 });
 
+it('reads a long look-alike of the billing block as content', async () => {
+  const system = `x-anthropic-billing-header: ${'name=value'.repeat(5000)} ${MAIL}`;
+  expect(await policiesOfMail(MESSAGES, { system, messages: [] })).toEqual(['content']);
+});
+
 it('counts token ids as media, and scans a number too long to be one', async () => {
   const url = 'https://api.openai.com/v1/embeddings';
   const { reading } = await decoded(url, { input: [[9906, 11, 1917]] });

@@ -1,5 +1,6 @@
 import type { MessageReading } from '../../payload/message-reading.js';
 import type { Reading } from '../../payload/reading.js';
+import { jsonValue } from '../../wire/containers/json.js';
 import type { WireNode } from '../../wire/node.js';
 import { filled, inlineFile } from './fields.js';
 import { oneOrMany } from './request.js';
@@ -11,7 +12,7 @@ const BLOCK_IDS =
 const TOOL_CHANGES = new Set(['tool_addition', 'tool_removal', 'mcp_tool_listing']);
 
 /** Claude Code's first system block, which the service parses. It is one line of `name=value;`. */
-const BILLING = /^x-anthropic-billing-header:(?: ?\w+=[\w.-]*;?)*\s*$/;
+const BILLING = /^x-anthropic-billing-header: ?\w+=[\w.-]*(?:; ?\w+=[\w.-]*)*;?\s*$/;
 
 /** An image or a document. */
 function readSource(
@@ -29,7 +30,7 @@ function readSource(
     const json = (text: string): object => ({
       type: 'text',
       text,
-      cache_control: cache && (JSON.parse(cache.raw.toString()) as unknown),
+      cache_control: cache && jsonValue(cache),
     });
     const file = inlineFile(source.member('data'), {
       name: block.string('title'),

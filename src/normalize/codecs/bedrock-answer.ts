@@ -13,7 +13,7 @@ const EVENTS =
   'messageStart|contentBlockStart|contentBlockDelta|contentBlockStop|messageStop|metadata';
 
 export function bedrockModel(path: string): string | undefined {
-  return fromPath(path, /\/model\/(.+)\/[\w-]+$/);
+  return fromPath(path, /\/model\/(.{1,2048})\/[\w-]+$/);
 }
 
 /** `inputTokens` leaves out the cache. Nova's own format has only the `…TokenCount` twins. */

@@ -35,13 +35,13 @@ export const geminiEmbed: Codec = {
     answer: embeddingAnswer((answer) => ({
       promptTokens:
         answer.number('usageMetadata.promptTokenCount') ??
-        sum(...answer.all('predictions.*').map(tokenCount)),
+        answer.all('predictions.*').reduce(addTokens, undefined),
     })),
     refuse: geminiRefuse,
   },
   keys: pathKeys([':embedContent', ':batchEmbedContents', ':predict']),
 };
 
-function tokenCount(prediction: WireNode): number | undefined {
-  return prediction.number('embeddings.statistics.token_count');
+function addTokens(total: number | undefined, prediction: WireNode): number | undefined {
+  return sum(total, prediction.number('embeddings.statistics.token_count'));
 }

@@ -63,6 +63,11 @@ export function responsesUsage(usage: WireNode | undefined): Usage {
  */
 function responsesReader(out: Answer): FrameReader {
   let turn = 0;
+  let streaming = false;
+  const endTurn = (): void => {
+    out.end(String(turn++));
+    streaming = false;
+  };
   const write = (done: boolean, channel: Channel, node: WireNode | undefined): void =>
     out[done ? 'whole' : 'snapshot']({ ...channel, message: String(turn) }, node);
 
@@ -88,18 +93,12 @@ function responsesReader(out: Answer): FrameReader {
     if (output?.isText || output?.members.length) {
       write(done, { id: `${id}/output`, type: 'tool_result', callId, plain: true }, output);
     }
-    if (name === 'image_generation_call') readImage(filled(item.member('result')));
-    if (done) out.end(id);
-  };
-
-  // The item's closing event and the response's both hold the image, which is one attachment.
-  let imageSeen = false;
-  const readImage = (result: WireNode | undefined): void => {
-    const repeated = imageSeen && result?.parent?.key !== 'item';
-    const image = repeated ? undefined : inlineFile(result);
+    const result = name === 'image_generation_call' ? filled(item.member('result')) : undefined;
+    // A stream's last event repeats the image that its item's event had.
+    const image = streaming && item.parent?.key === 'output' ? undefined : inlineFile(result);
     if (image) out.attach(image);
     else out.opaque(result);
-    imageSeen ||= image !== undefined && result?.parent?.key === 'item';
+    if (done) out.end(id);
   };
 
   const readResponse = (response: WireNode, done: boolean): void => {
@@ -112,9 +111,7 @@ function responsesReader(out: Answer): FrameReader {
       usage: responsesUsage(response.member('usage')),
       finishReason: done ? reason : undefined,
     });
-    if (!done) return;
-    out.end(String(turn++));
-    imageSeen = false;
+    if (done) endTurn();
   };
 
   const readEvent = (event: WireNode, type: string): void => {
@@ -144,8 +141,14 @@ function responsesReader(out: Answer): FrameReader {
   return ({ data }) => {
     const type = data.string('type');
     if (type?.startsWith('response.')) {
+      streaming = true;
       out.describe({ stream: true });
       readEvent(data, type);
+      return true;
+    }
+    // A socket stays open after an error, so nothing else would release the frames that wait.
+    if (type === 'error' && streaming) {
+      endTurn();
       return true;
     }
     if (type === 'keepalive' || type?.startsWith('codex.')) return undefined;
