@@ -35,6 +35,9 @@ export const json: Container = {
   parse: (layer) => new JsonParser(layer).document(),
   unescape: (node) => stringAt(node.layer.source, node.start, node.end),
   splice: (edits) => edits.flatMap(spliceValue),
+  // A value that was written with escapes is longer than its mask.
+  pad: (source, length) =>
+    Buffer.concat([source, Buffer.alloc(Math.max(length - source.length, 0), ' ')]),
 };
 
 /** Opens a leaf that holds a JSON object or array. Any other leaf is left as it is. */
