@@ -1,26 +1,42 @@
 import type { Attachment } from '../../payload/passage.js';
 import type { Reading } from '../../payload/reading.js';
 import { utf16 } from '../../wire/containers/charset.js';
-import { printableRuns } from '../residue.js';
-import { fileKind, isMedia } from './signature.js';
+import { sniffCoding } from '../../wire/containers/coding.js';
+import { UnreadableError } from '../../wire/errors.js';
+import { readCompressed, readTar, readZip } from './archive.js';
+import { isBinary, readBinary, readWideRuns } from './binary.js';
+import { FileReading } from './file-reading.js';
+import { isPdfAfterPreamble, readPdf } from './pdf.js';
+import { closedFormat, fileKind, isMedia } from './signature.js';
+import { readText } from './text.js';
 
-/** Gives the texts of one attachment their addresses, or says why it cannot be read. */
-export function readFile(file: Attachment, out: Reading): Promise<void> | undefined {
-  const { node, message } = file;
-  const kind = fileKind(node.bytes);
-  const address = out.next('attachments');
-  const label = { file, message, role: 'user' } as const;
-  const wide = node.open(utf16);
+/**
+ * Gives the texts of one attachment their addresses, and queues the files inside it. It goes by the
+ * bytes, whatever the name and type say, and throws an UnreadableError when it cannot read them.
+ */
+export function readFile(attachment: Attachment, out: Reading): Promise<void> | undefined {
+  const file = new FileReading(attachment, out);
+  const { bytes } = attachment.node;
+  const kind = fileKind(bytes);
+  const coding = sniffCoding(bytes);
+  if (kind === 'closed') throw new UnreadableError(`it holds ${closedFormat(bytes) ?? 'a file'}`);
   if (isMedia(kind)) out.media.push(kind);
-  else if (wide)
-    out.add(address, wide, { ...label, fixedLength: node.keepLength ? 'units' : undefined });
-  else if (kind) out.unreadable.push(`it holds a ${kind} file`);
-  else if (!node.bytes.includes(0)) {
-    out.add(address, node, { ...label, fixedLength: node.keepLength ? 'bytes' : undefined });
-  } else {
-    const runs = printableRuns(node);
-    if (runs)
-      out.add(address, runs, { ...label, policy: 'residue', readonly: 'it is binary data' });
-  }
+  else if (kind === 'zip') readZip(file);
+  else if (kind === 'tar') readTar(file);
+  else if (coding) readCompressed(file, coding);
+  else if (kind === 'pdf' || isPdfAfterPreamble(bytes)) return readPdf(file);
+  else readUnmarked(file);
   return undefined;
+}
+
+function readUnmarked(file: FileReading): void {
+  const { node } = file.file;
+  const wide = node.open(utf16);
+  if (wide) readText(file, wide, node.keepLength ? 'units' : undefined);
+  else if (isBinary(node.bytes)) readBinary(file, node);
+  else {
+    readText(file, node, node.keepLength ? 'bytes' : undefined);
+    // PowerShell appends UTF-16 to a file of any encoding.
+    readWideRuns(file, node);
+  }
 }

@@ -3,30 +3,55 @@ import { UnreadableError } from '../errors.js';
 import { WireNode } from '../node.js';
 import { toTextEdits } from '../patch.js';
 
-const MARK = 2;
+interface Layout {
+  bigEndian: boolean;
+  /** The length of the byte-order mark. */
+  mark: number;
+}
 
-/** UTF-16 in either byte order, known by its byte-order mark, which stays. */
+const SAMPLE_UNITS = 256;
+
+/** Without a mark, UTF-16 shows by its ASCII: every other byte is zero, and the rest never is. */
+function layoutOf(source: Buffer): Layout | undefined {
+  const mark = source.toString('hex', 0, 2);
+  if (mark === 'fffe' || mark === 'feff') return { bigEndian: mark === 'feff', mark: 2 };
+  if (source.length === 0 || source.length % 2 === 1) return undefined;
+  const head = source.toString('latin1', 0, 2 * SAMPLE_UNITS);
+  const units = head.match(/../gs) ?? [];
+  // eslint-disable-next-line no-control-regex
+  if (units.some((unit) => /^(?:[\0-\x08]\0|\0[\0-\x08])$/.test(unit))) return undefined;
+  const mostly = (ascii: RegExp): boolean =>
+    units.filter((unit) => ascii.test(unit)).length > units.length * 0.75;
+  if (mostly(/^[\s -~]\0$/)) return { bigEndian: false, mark: 0 };
+  return mostly(/^\0[\s -~]$/) ? { bigEndian: true, mark: 0 } : undefined;
+}
+
+/** Converts between little-endian units and those of the layout. */
+function inOrderOf(layout: Layout | undefined, units: Buffer): Buffer {
+  return layout?.bigEndian ? Buffer.from(units).swap16() : units;
+}
+
+/** UTF-16 in either byte order. A byte-order mark stays. */
 export const utf16: Container = {
   id: 'utf-16',
   parse(layer) {
     const { source } = layer;
-    const mark = source.toString('hex', 0, MARK);
-    if (mark !== 'fffe' && mark !== 'feff') return undefined;
+    const layout = layoutOf(source);
+    if (!layout) return undefined;
     if (source.length % 2 === 1) throw new UnreadableError('the UTF-16 text ends in half a unit');
     layer.budget.decode(source.length);
-    return WireNode.whole(layer, inOrderOf(source, source.subarray(MARK)).toString('utf16le'));
+    const units = inOrderOf(layout, source.subarray(layout.mark));
+    return WireNode.whole(layer, units.toString('utf16le'));
   },
-  splice: (edits, { source }) =>
-    edits
+  splice(edits, { source }) {
+    const layout = layoutOf(source);
+    const mark = layout?.mark ?? 0;
+    return edits
       .flatMap(({ node, patches }) => toTextEdits(node.bytes, patches))
       .map(({ start, end, text }) => ({
-        start: MARK + 2 * start,
-        end: MARK + 2 * end,
-        bytes: inOrderOf(source, Buffer.from(text, 'utf16le')),
-      })),
+        start: mark + 2 * start,
+        end: mark + 2 * end,
+        bytes: inOrderOf(layout, Buffer.from(text, 'utf16le')),
+      }));
+  },
 };
-
-/** Converts between little-endian units and the byte order of `source`. */
-function inOrderOf(source: Buffer, units: Buffer): Buffer {
-  return source[0] === 0xff ? units : Buffer.from(units).swap16();
-}

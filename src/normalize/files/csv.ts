@@ -1,0 +1,75 @@
+import type { Attachment } from '../../payload/passage.js';
+import type { Label } from '../../payload/reading.js';
+import { csv, scanCells } from '../../wire/containers/csv.js';
+import type { WireNode } from '../../wire/node.js';
+import type { FileReading } from './file-reading.js';
+import { eachCell, isPlainFigure } from './table.js';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+/** A larger table is scanned as one text, which is quicker and has no headings for context. */
+const MOST_CELLS = 500_000;
+const SAMPLE_BYTES = 64 * 1024;
+/** Cut into cells, code would lose the names of its secrets, and a private key its lines. */
+const NOT_A_TABLE = /^[ \t]*(?:-----BEGIN |[\w.-]+[ \t]*=[ \t]*[^\s,;|]|[\w.-]+\(.*[){;][ \t]*$)/m;
+
+interface Shape {
+  delimiter: string;
+  /** The commonest number of cells in a row, and how many rows have it. */
+  width: number;
+  regular: number;
+  rows: number;
+}
+
+function shapeOf(sample: Buffer, delimiter: string): Shape {
+  const widths: number[] = [];
+  scanCells(sample, delimiter, (start, end, first) => {
+    if (first) widths.push(end > start ? 1 : 0);
+    else widths.push(Math.max(widths.pop() ?? 0, 1) + 1);
+  });
+  const counts = new Map<number, number>();
+  for (const width of widths) if (width > 1) counts.set(width, (counts.get(width) ?? 0) + 1);
+  const [width, regular] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [1, 0];
+  return { delimiter, width, regular, rows: widths.filter((cells) => cells > 0).length };
+}
+
+/** Opens a file that is declared as a table, or has no name and the even rows of one. */
+export function openCsv(node: WireNode, { name, mediaType }: Attachment): WireNode | undefined {
+  const declared = /\.[ct]sv$/i.test(name ?? '') || /csv|separated-values/.test(mediaType ?? '');
+  if (!declared && name !== undefined && !/\.(?:txt|dat)$/i.test(name)) return undefined;
+  const { bytes } = node;
+  const sample = bytes.subarray(0, SAMPLE_BYTES);
+  const [shape] = DELIMITERS.map((delimiter) => shapeOf(sample, delimiter)).sort(
+    (a, b) => b.regular - a.regular || b.width - a.width,
+  );
+  if (!shape) return undefined;
+  const even = shape.regular >= 2 && shape.regular >= shape.rows * 0.6;
+  if (!declared && (!even || isProse(sample, shape.delimiter))) return undefined;
+  let cells = 0;
+  const whole = scanCells(bytes, shape.delimiter, () => cells++);
+  if (!whole || cells > MOST_CELLS || NOT_A_TABLE.test(node.text)) return undefined;
+  return node.open(csv(shape.delimiter));
+}
+
+/** Sentences and code put a space or a line end after nearly every comma, and exports after none. */
+function isProse(sample: Buffer, delimiter: string): boolean {
+  const [, ...after] = sample.toString('latin1').split(delimiter);
+  return after.filter((text) => /^[ \r\n]/.test(text)).length * 2 > after.length;
+}
+
+export function readCsv(
+  file: FileReading,
+  table: WireNode,
+  fixedLength: Label['fixedLength'],
+): void {
+  const rows = table.members.map(({ members }, row) =>
+    members
+      .map((node, column) => ({ node, row, column, text: node.text }))
+      .filter(({ text }) => text.trim() !== ''),
+  );
+  eachCell(
+    rows.filter((cells) => cells.length > 0),
+    ({ node, row, text }, key) => {
+      if (!isPlainFigure(text)) file.add(node, { key, fixedLength, place: `row ${row + 1}` });
+    },
+  );
+}

@@ -1,0 +1,104 @@
+import type { Label } from '../../../payload/reading.js';
+import { urlPath } from '../../../wire/containers/form.js';
+import { formula } from '../../../wire/containers/formula.js';
+import type { Attribute, Tag } from '../../../wire/containers/xml-tokens.js';
+import type { Setting, XmlReader } from '../../../wire/containers/xml.js';
+import { join, type Part } from '../../../wire/join.js';
+import type { WireNode } from '../../../wire/node.js';
+import type { FileReading } from '../file-reading.js';
+import { isPlainFigure } from '../table.js';
+import { Paragraphs } from './paragraphs.js';
+import { attributeUse, elementUse, mayHoldText, type Use } from './vocabulary.js';
+
+const UNKNOWN: Label = { policy: 'residue', readonly: "it is in the document's markup" };
+const NAME: Label = { readonly: 'other parts of the document refer to it by this name' };
+const NUMBER: Label = { readonly: 'only a number can stand there' };
+/** The codes in a sheet's header or footer: a font, a colour, a size, or one letter (ECMA-376). */
+const HEADER_CODE = /&(?:"[^"]*"|K[\dA-F+-]{6}|\d{1,3}|[^&])|(&&)/gi;
+/** A formula with no string and no long number has nothing but references. */
+const HAS_CONSTANT = /"|\d{8}/;
+
+/** A header without its codes, which run into the text: `&Ldana@example.com&R&P`. */
+function headerText(node: WireNode): WireNode | undefined {
+  const parts: Part[] = [];
+  let from = 0;
+  for (const code of node.text.matchAll(HEADER_CODE)) {
+    if (code[1] !== undefined) continue;
+    if (code.index > from) parts.push({ node, from, to: code.index });
+    if (/^&[LCRPNDTFAZG]$/.test(code[0])) parts.push('\n');
+    from = code.index + code[0].length;
+  }
+  return join([...parts, { node, from, to: node.text.length }]);
+}
+
+/** Reads any XML part of a document: its paragraphs, and what the vocabulary names. */
+export class PartReader implements XmlReader {
+  private readonly paragraphs = new Paragraphs();
+
+  constructor(
+    readonly file: FileReading,
+    readonly place: string,
+    /** The part is the user's own data, such as that behind a form, so all its text is content. */
+    private readonly isData: boolean,
+  ) {}
+
+  open(tag: Tag, _path: readonly Tag[], take: (attribute: Attribute) => WireNode): void {
+    this.paragraphs.open(tag);
+    for (const attribute of mayHoldText(tag) ? tag.attributes : []) {
+      const use = attributeUse(tag, attribute.name);
+      if (use === 'markup' || attribute.raw === '') continue;
+      if (use ?? attribute.raw.includes('@')) this.add(take(attribute), use);
+    }
+  }
+
+  close(tag: Tag): void {
+    this.paragraphs.close(tag);
+  }
+
+  text(path: readonly Tag[], take: (setting?: Setting) => WireNode): void {
+    const tag = path.at(-1);
+    if (!tag) return;
+    if (this.isData) this.add(take(), 'text', tag.name);
+    else if (!this.paragraphs.text(tag, path, take)) {
+      const use = elementUse(tag);
+      if (use !== 'markup') this.add(take(), use);
+    }
+  }
+
+  comment(node: WireNode): void {
+    this.add(node, undefined);
+  }
+
+  end(): void {
+    for (const text of this.paragraphs.texts) this.file.add(text, { place: this.place });
+  }
+
+  add(node: WireNode, use: Use | undefined, key?: string): void {
+    const add = (text: WireNode | undefined, label?: Label): void =>
+      this.file.add(text, { place: this.place, key, ...label });
+    if (isPlainFigure(node.text)) return;
+    switch (use) {
+      case 'text':
+        return add(node);
+      case 'header':
+        return add(headerText(node));
+      case 'link':
+        // An edit is percent-encoded, since Office refuses a document with a malformed link.
+        return add(join(node.open(urlPath)?.members.flatMap(withSlash) ?? []));
+      case 'formula':
+        if (HAS_CONSTANT.test(node.text)) node.open(formula)?.members.forEach((leaf) => add(leaf));
+        return;
+      case 'name':
+        return add(node, NAME);
+      case 'number':
+        return add(node, NUMBER);
+      default:
+        return add(node, UNKNOWN);
+    }
+  }
+}
+
+/** A step of a link, with the slashes before it. */
+function withSlash(step: WireNode, index: number, steps: readonly WireNode[]): Part[] {
+  return ['/'.repeat(step.start - (steps[index - 1]?.end ?? 0)), step];
+}

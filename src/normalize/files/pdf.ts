@@ -1,0 +1,43 @@
+import type { Reading } from '../../payload/reading.js';
+import { UnreadableError } from '../../wire/errors.js';
+import type { FileReading } from './file-reading.js';
+import { extractPdf, TIME_LIMIT } from './pdf-pool.js';
+
+const READONLY = 'a PDF cannot be edited';
+/** Readers accept a header anywhere in this many bytes. */
+const PREAMBLE = 1024;
+
+/** The time that each message has spent on its PDFs, which share one limit. */
+const spent = new WeakMap<Reading, number>();
+
+export function isPdfAfterPreamble(bytes: Buffer): boolean {
+  const head = bytes.toString('latin1', 0, PREAMBLE);
+  const tail = bytes.toString('latin1', Math.max(bytes.length - PREAMBLE, 0));
+  return /%PDF-\d\.\d\s/.test(head) && /\sstartxref\s+\d+\s+%%EOF[\s\0]*$/.test(tail);
+}
+
+export async function readPdf(file: FileReading): Promise<void> {
+  const { node } = file.file;
+  const before = spent.get(file.out) ?? 0;
+  const { result, milliseconds } = await extractPdf(node.bytes, TIME_LIMIT - before);
+  spent.set(file.out, before + milliseconds);
+  if ('problem' in result) throw new UnreadableError(result.problem);
+
+  const add = (text: string, place: string, key?: string): void => {
+    node.layer.budget.inflate(text.length);
+    file.addExtract(text, { place, key, readonly: READONLY });
+  };
+  for (const [index, page] of result.pages.entries()) {
+    add(page.text, `page ${index + 1}`);
+    for (const { text, key } of page.notes) add(text, `page ${index + 1}`, key);
+  }
+  add(result.properties, 'the properties');
+  for (const { name, bytes } of result.files) {
+    node.layer.budget.inflate(bytes.length);
+    add(name, 'the list of files');
+    file.attach({ node: file.detached(Buffer.from(bytes)), name }, READONLY);
+  }
+  const blank = result.pages.filter(({ text }) => text.trim() === '').length;
+  if (blank === result.pages.length) file.out.media.push('PDF without text');
+  else if (blank > 0) file.out.media.push('PDF page without text');
+}

@@ -1,0 +1,67 @@
+import { isUtf8 } from 'node:buffer';
+import { keyOf, unclaimedLeaves } from '../../payload/claims.js';
+import type { Label } from '../../payload/reading.js';
+import { openJsonTree } from '../../wire/containers/json.js';
+import { lines } from '../../wire/containers/lines.js';
+import { join } from '../../wire/join.js';
+import type { WireNode } from '../../wire/node.js';
+import { Sweep } from '../residue.js';
+import { openCsv, readCsv } from './csv.js';
+import { readInlineFiles } from './inline-files.js';
+import type { FileReading } from './file-reading.js';
+
+const JSON_LINE = /^\s*[{[].*[}\]][ \t\r]*\n/;
+
+/** Reads a text file by its structure where it has one: JSON, JSON lines or a table. */
+export function readText(
+  file: FileReading,
+  node: WireNode,
+  fixedLength: Label['fixedLength'],
+): void {
+  if (readJson(file, node, { fixedLength }) || readJsonLines(file, node, fixedLength)) return;
+  const table = openCsv(node, file.file);
+  if (table) readCsv(file, table, fixedLength);
+  else if (!readInlineFiles(file, node, { fixedLength })) file.addWhole(node, { fixedLength });
+}
+
+function readJson(file: FileReading, node: WireNode, label: Label): boolean {
+  const tree = isUtf8(node.bytes) ? openJsonTree(node) : undefined;
+  if (!tree) return false;
+  const { out } = file;
+  unclaimedLeaves(tree, out, {
+    leaf(leaf) {
+      if (leaf.isText) readInlineFiles(file, leaf, { ...label, key: keyOf(leaf) });
+    },
+  });
+  const known = out.attachments.length;
+  new Sweep(out, file.label(label), { prefix: file.address, allKeys: true }).tree(tree);
+  for (const inner of out.attachments.slice(known)) {
+    inner.node.keepLength ||= label.fixedLength !== undefined;
+    file.adopt(inner);
+  }
+  return true;
+}
+
+function readJsonLines(
+  file: FileReading,
+  node: WireNode,
+  fixedLength: Label['fixedLength'],
+): boolean {
+  if (!JSON_LINE.test(node.text)) return false;
+  const all = node.open(lines)?.members ?? [];
+  // A log or an INI file may open with a bracket too.
+  const sample = all.slice(0, 16);
+  if (sample.filter((line) => openJsonTree(line)).length * 2 <= sample.length) return false;
+  let others: WireNode[] = [];
+  const flush = (): void => {
+    file.add(join(others, '\n'), { fixedLength, place: `line ${others[0]?.key ?? ''}` });
+    others = [];
+  };
+  for (const line of all) {
+    line.keepLength = fixedLength === 'bytes';
+    if (!readJson(file, line, { fixedLength, place: `line ${line.key}` })) others.push(line);
+    else if (others.length > 0) flush();
+  }
+  flush();
+  return true;
+}
