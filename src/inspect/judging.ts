@@ -1,4 +1,4 @@
-import type { HookMeta } from '../hooks/hook.js';
+import type { HookMeta, Judgement } from '../hooks/hook.js';
 import { toSegment } from '../payload/link.js';
 import type { Segment } from '../payload/payload.js';
 import { isAuditOnlySentinelAddress } from '../payload/span.js';
@@ -19,6 +19,8 @@ export interface Judged<S> {
   stop?: Stop;
 }
 
+const APPROVE: Judgement = { decision: 'approve' };
+
 /** Asks every judge at once. Their redactions become hits, and all else becomes a finding here. */
 export async function askJudges<S extends Segment>(
   judges: readonly JudgeHook[],
@@ -30,7 +32,9 @@ export async function askJudges<S extends Segment>(
   const answers = await Promise.all(
     judges.map(async ({ hook, judge }) => {
       const shown = segments.filter(({ role }) => !role || (hook.roles?.includes(role) ?? true));
-      return { hook, shown, judgement: await judge(shown.map(toSegment), meta) };
+      // A page's images and scripts have no text to judge, and must load while a webhook is down.
+      const idle = hook.type === 'webhook' && shown.length === 0;
+      return { hook, shown, judgement: idle ? APPROVE : await judge(shown.map(toSegment), meta) };
     }),
   );
   for (const { hook, shown, judgement } of answers) {

@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import type { Refusal } from '../../normalize/format.js';
 import { grpcStatus, rpcAbort, rpcProtocol } from '../../normalize/rpc.js';
 import { UnreadableError } from '../../wire/errors.js';
@@ -29,7 +28,9 @@ async function editWhole(
   body: AsyncIterable<Buffer>,
 ): Promise<Reply> {
   const { stream } = follower;
-  const original = await buffer(body);
+  const chunks: Buffer[] = [];
+  for await (const chunk of body) chunks.push(chunk);
+  const original = Buffer.concat(chunks);
   const edited: Buffer[] = [];
   let size = 0;
   try {

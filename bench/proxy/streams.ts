@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chat, freshChat, MAIL } from './bodies.js';
+import { percentile, post, table, timed } from './load.js';
+import { answerAtOnce, event, type Mock } from './mock.js';
+import { direct, memoryMb, startLacuna, type Subject } from './subjects.js';
+
+const STREAMS = 2000;
+const MB = 1024 * 1024;
+
+/** Opens a stream whose answer is being restored. `send` resolves when the client has the event. */
+async function openStream(mock: Mock, subject: Subject, dispatcher) {
+  let service: ServerResponse;
+  let token: string;
+  mock.serve = (_request, body, response) => {
+    token = /LCN-[\w-]+/.exec(body.toString())?.[0] ?? MAIL;
+    (service = response).writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+  };
+  const { body } = await post(subject, dispatcher, chat(`Write to ${MAIL}`));
+  mock.serve = answerAtOnce;
+  body.on('error', () => {});
+  let sent = 0;
+  return {
+    /** Every tenth event holds a token. It returns the delay in milliseconds. */
+    async send(): Promise<number> {
+      const withToken = sent++ % 10 === 0;
+      const began = performance.now();
+      service.write(event(withToken ? `to ${token}, ` : 'some words '));
+      const [chunk] = await once(body, 'data');
+      if (withToken && !chunk.includes(MAIL)) throw new Error('a token was not restored');
+      return performance.now() - began;
+    },
+    end: () => service.end(),
+  };
+}
+
+async function withLacuna<T>(
+  mock: Mock,
+  measure: (lacuna: Subject, dispatcher) => Promise<T>,
+): Promise<T> {
+  const lacuna = await startLacuna(mock);
+  const dispatcher = lacuna.connect(null);
+  try {
+    return await measure(lacuna, dispatcher);
+  } finally {
+    await dispatcher.destroy();
+    await lacuna.close();
+  }
+}
+
+async function eventDelay(mock: Mock, subject: Subject, dispatcher): Promise<number[]> {
+  const stream = await openStream(mock, subject, dispatcher);
+  const delays = [];
+  for (let n = 0; n < 10_000; n++) delays.push(await stream.send());
+  stream.end();
+  return delays.slice(2000);
+}
+
+async function manyStreams(mock: Mock, lacuna: Subject, dispatcher): Promise<number> {
+  const open = [];
+  while (open.length < STREAMS) open.push(await openStream(mock, lacuna, dispatcher));
+  for (let round = 0; round < 20; round++) await Promise.all(open.map((stream) => stream.send()));
+  return memoryMb(lacuna, 'VmHWM');
+}
+
+/** The longest delay of a stream's events while a 30 MB request is inspected. */
+async function stall(mock: Mock, lacuna: Subject, dispatcher): Promise<number> {
+  const large = freshChat(30 * MB);
+  const stream = await openStream(mock, lacuna, dispatcher);
+  for (let n = 0; n < 200; n++) await stream.send();
+  let done = false;
+  const inspected = timed(lacuna, dispatcher, large).finally(() => (done = true));
+  let longest = 0;
+  for (; !done; await sleep(2)) longest = Math.max(longest, await stream.send());
+  await inspected;
+  return longest;
+}
+
+async function download(mock: Mock, lacuna: Subject, dispatcher): Promise<number> {
+  const chunk = Buffer.alloc(MB, 1);
+  mock.serve = (_request, _body, response) => Readable.from(Array(500).fill(chunk)).pipe(response);
+  const { body } = await dispatcher.request({
+    origin: lacuna.origin,
+    path: '/v1/files/f/content',
+    method: 'GET',
+  });
+  let received = 0;
+  for await (const piece of body) {
+    if (Math.floor((received + piece.length) / MB) > Math.floor(received / MB)) await sleep(40);
+    received += piece.length;
+  }
+  mock.serve = answerAtOnce;
+  if (received !== 500 * MB) throw new Error('the download was cut');
+  return memoryMb(lacuna, 'VmHWM');
+}
+
+export async function streams(mock: Mock): Promise<void> {
+  const base = direct(mock);
+  const baseDispatcher = base.connect(1);
+  const alone = await eventDelay(mock, base, baseDispatcher);
+  await baseDispatcher.close();
+  mock.leaks = 0;
+  const delays = await withLacuna(mock, (...args) => eventDelay(mock, ...args));
+  const added = (share: number) => percentile(delays, share) - percentile(alone, share);
+  table([
+    ['measure', 'result'],
+    ['added delay per streamed event, p50 ms', added(0.5)],
+    ['added delay per streamed event, p99 ms', added(0.99)],
+    [
+      `peak RSS with ${STREAMS} streams open, MB`,
+      await withLacuna(mock, (...args) => manyStreams(mock, ...args)),
+    ],
+    [
+      'longest stall beside a 30 MB request, ms',
+      await withLacuna(mock, (...args) => stall(mock, ...args)),
+    ],
+    [
+      'peak RSS in a 500 MB download at 25 MB/s, MB',
+      await withLacuna(mock, (...args) => download(mock, ...args)),
+    ],
+  ]);
+  if (mock.leaks > 0) throw new Error(`${mock.leaks} requests arrived with their address`);
+}
