@@ -5,7 +5,7 @@ import { HTTPException } from 'hono/http-exception';
 import { openAuditReader, type AuditReader, type StoredEvent } from '../audit/reader.js';
 import { messageOf, UsageError } from '../wire/errors.js';
 import { proxyAsSeen } from './host.js';
-import { limitBody, listSchema, parsed, rangeSchema, trialSchema } from './input.js';
+import { listSchema, parsed, rangeSchema, readJson, trialSchema } from './input.js';
 import { whyNoBody } from './no-body.js';
 import type { AdminOptions } from './options.js';
 import { policyView, replacementsOf } from './policy-view.js';
@@ -112,11 +112,8 @@ export function consoleApi(options: AdminOptions) {
     return c.json(changes.map(({ time, hash, file }): PolicyVersion => ({ time, hash, file })));
   });
 
-  routes.post('/playground', limitBody, async (c) => {
-    const json: unknown = await c.req.json().catch(() => {
-      throw new UsageError('the body is not JSON');
-    });
-    const trial = parsed(trialSchema, json);
+  routes.post('/playground', async (c) => {
+    const trial = parsed(trialSchema, await readJson(c.env.incoming));
     return c.body(await work.call('trial', options.policy().source, trial), 200, AS_JSON);
   });
 

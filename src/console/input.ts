@@ -1,4 +1,5 @@
-import { bodyLimit } from 'hono/body-limit';
+import type { IncomingMessage } from 'node:http';
+import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import { OUTCOMES } from '../audit/event.js';
 import { hostPattern, role } from '../policy/values.js';
@@ -7,12 +8,7 @@ import { UsageError } from '../wire/errors.js';
 const MAX_TEXT = 100_000;
 const MAX_DRAFT = 250_000;
 /** Both of the above fit, at the three bytes that a character takes at most in UTF-8. */
-const MAX_BODY_MIB = 2;
-
-export const limitBody = bodyLimit({
-  maxSize: MAX_BODY_MIB * 1024 * 1024,
-  onError: (c) => c.json({ error: `the limit of a request is ${MAX_BODY_MIB} MiB` }, 413),
-});
+const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
 const upTo = (limit: number) => z.string().max(limit, `the limit is ${limit} characters`);
 const name = upTo(1000).trim();
@@ -51,4 +47,24 @@ export function parsed<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   throw new UsageError([issue?.path.join('.'), issue?.message].filter(Boolean).join(': '));
+}
+
+/** Hono's own limit fails on a chunked body unless its adapter may replace the global Request. */
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const refuseAbove = (bytes: number): void => {
+    if (bytes <= MAX_BODY_BYTES) return;
+    throw new HTTPException(413, { message: `the limit is ${MAX_BODY_BYTES / 2 ** 20} MiB` });
+  };
+  refuseAbove(Number(request.headers['content-length'] ?? 0));
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    refuseAbove((bytes += chunk.length));
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    throw new UsageError('the body is not JSON');
+  }
 }

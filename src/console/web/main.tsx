@@ -1,5 +1,5 @@
 import { render } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { useRoute } from './route.js';
 import { onSession, savedToken, takeTokenFromUrl } from './session.js';
 import { Shell } from './shell.js';
@@ -9,7 +9,7 @@ import { applyTheme } from './theme.js';
 function App() {
   const route = useRoute();
   const [session, setSession] = useState({ token: savedToken(), refused: false });
-  useEffect(() => onSession((token, refused) => setSession({ token, refused })), []);
+  useLayoutEffect(() => onSession((token, refused) => setSession({ token, refused })), []);
   if (session.token === undefined) return <SignIn refused={session.refused} />;
   return <Shell key={session.token} route={route} />;
 }

@@ -1,7 +1,7 @@
 import type { BodyView, EventView } from '../../views.js';
 import { call, useRemote } from '../api.js';
 import { size } from '../format.js';
-import { Empty, Loaded } from '../parts/states.js';
+import { Empty, Loaded, Notice } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { Conversation, sideOf } from './conversation.js';
 
@@ -25,11 +25,9 @@ function Raw({ body }: { body: BodyView }) {
 }
 
 /** A stored copy is masked whatever was done on the wire, and must not pass for what was sent. */
-function caveatOf({ event }: EventView): string {
-  const untouched = event.findings.some(({ action, monitor }) => monitor ?? action === 'audit');
-  return untouched && event.outcome !== 'blocked'
-    ? 'This is the stored copy, in which every finding is masked. Those that were only audited or monitored went on unmasked.'
-    : 'This is the stored copy, in which every finding is masked. Answers are kept as they were before tokens were restored.';
+function leftUnmasked({ event }: EventView): boolean {
+  const passed = event.findings.some(({ action, monitor }) => monitor ?? action === 'audit');
+  return passed && (event.outcome === 'flagged' || event.outcome === 'redacted');
 }
 
 export function Bodies({ view, raw }: { view: EventView; raw: boolean }) {
@@ -40,10 +38,18 @@ export function Bodies({ view, raw }: { view: EventView; raw: boolean }) {
     <Loaded remote={remote}>
       {(bodies) => (
         <>
+          {leftUnmasked(view) && (
+            <Notice tone="flagged">
+              What was only audited or monitored is masked here, and went on unmasked.
+            </Notice>
+          )}
           {bodies.map((body) => (
             <Body body={body} />
           ))}
-          <small class="caveat">{caveatOf(view)}</small>
+          <small>
+            This is the stored copy, in which findings are masked. Answers are kept as they were
+            before tokens were restored.
+          </small>
         </>
       )}
     </Loaded>

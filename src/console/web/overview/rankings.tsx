@@ -20,7 +20,7 @@ interface RankProps {
   name: string;
   href?: string;
   /** The bar's parts by colour, and the sum that would fill it. */
-  parts: Partial<Record<Outcome, number>>;
+  parts: Partial<Record<Outcome | 'strong', number>>;
   full: number;
 }
 
@@ -67,9 +67,7 @@ function TrafficTable<Key extends 'host' | 'user'>(props: {
 function Rules({ overview: { rules }, range }: Section) {
   const rank = ({ hook, rule, events }: (typeof rules)[number]) => {
     const href = link('traffic', { range, hook });
-    return (
-      <Rank name={rule} href={href} parts={{ redacted: events }} full={rules[0]?.events ?? 1} />
-    );
+    return <Rank name={rule} href={href} parts={{ strong: events }} full={rules[0]?.events ?? 1} />;
   };
   const columns: Column<(typeof rules)[number]>[] = [
     { name: 'Rule', kind: 'main', cell: rank },
@@ -79,17 +77,32 @@ function Rules({ overview: { rules }, range }: Section) {
   return <Table rows={rules} columns={columns} empty="No rule matched in this range." />;
 }
 
+type Model = Overview['models'][number];
+
+/** The chat sites report no usage, which is not the same as none. */
+function tokens(name: string, field: 'promptTokens' | 'completionTokens'): Column<Model> {
+  const column = count<Model>(name, (row) => row[field]);
+  const unknown = (
+    <span class="muted" title="Not reported">
+      –
+    </span>
+  );
+  const cell = (row: Model) =>
+    row.promptTokens + row.completionTokens > 0 ? column.cell(row) : unknown;
+  return { ...column, cell };
+}
+
 function Models({ overview: { models } }: Section) {
   const full = Math.max(1, ...models.map((row) => row.promptTokens + row.completionTokens));
-  const rank = ({ model, promptTokens, completionTokens }: (typeof models)[number]) => {
-    const parts = { forwarded: promptTokens, failed: completionTokens };
+  const rank = ({ model, promptTokens, completionTokens }: Model) => {
+    const parts = { forwarded: promptTokens, strong: completionTokens };
     return <Rank name={model || 'Not named'} parts={parts} full={full} />;
   };
-  const columns: Column<(typeof models)[number]>[] = [
+  const columns: Column<Model>[] = [
     { name: 'Model', kind: 'main', cell: rank },
     count('Requests', (row) => row.events),
-    count('Prompt', (row) => row.promptTokens),
-    count('Completion', (row) => row.completionTokens),
+    tokens('Prompt', 'promptTokens'),
+    tokens('Completion', 'completionTokens'),
   ];
   return <Table rows={models} columns={columns} empty="No request named a model in this range." />;
 }

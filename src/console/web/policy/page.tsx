@@ -92,7 +92,7 @@ function InForce({ policy }: { policy: PolicyView }) {
   const facts = {
     Mode: capitalized(mode),
     'Unreadable bodies': capitalized(unreadable),
-    'Images and audio': capitalized(media),
+    Media: capitalized(media),
     'Stored bodies': CAPTURES[capture],
     Retention: retention === 'forever' ? 'Forever' : duration(retention),
     Hash: <code>{hash}</code>,

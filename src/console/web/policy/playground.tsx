@@ -33,9 +33,9 @@ function contextOf({ host, model, user, groups }: Context): Partial<Trial> {
 }
 
 /** Tries the text after each pause in the typing. The last result stays until the next is there. */
-function useTrial(trial: Trial): Tried | undefined {
-  const [tried, setTried] = useState<Tried>();
-  const policy = useStatus()?.policy;
+function useTrial(trial: Trial): { tried?: Tried; stale: boolean } {
+  const [last, setLast] = useState<{ key: string; tried: Tried }>();
+  const key = JSON.stringify([trial, useStatus()?.policy]);
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
@@ -44,15 +44,15 @@ function useTrial(trial: Trial): Tried | undefined {
         (result) => ({ text: trial.text, result }),
         (error: unknown) => ({ error: (error as Error).message }),
       );
-      if (!signal.aborted) setTried(next);
+      if (!signal.aborted) setLast({ key, tried: next });
     };
     const timer = setTimeout(() => void run(), PAUSE_MS);
     return () => {
       controller.abort();
       clearTimeout(timer);
     };
-  }, [JSON.stringify(trial), policy]);
-  return tried;
+  }, [key]);
+  return { tried: last?.tried, stale: last?.key !== key };
 }
 
 function Editor(props: {
@@ -92,7 +92,7 @@ export function PlaygroundPage() {
   const [policy, setPolicy] = useState<(typeof POLICIES)[number][0]>('in force');
   const [edited, setEdited] = useState<string>();
   const draft = policy === 'draft' ? (edited ?? inForce ?? 'version: 1\n') : undefined;
-  const tried = useTrial({ text, stage, draft, ...contextOf(context) });
+  const { tried, stale } = useTrial({ text, stage, draft, ...contextOf(context) });
 
   const stages = <Segments label="Stage" options={STAGES} value={stage} onChange={setStage} />;
   const policies = (
@@ -123,6 +123,9 @@ export function PlaygroundPage() {
                   </label>
                 ))}
               </div>
+              <small>
+                A hook that is limited to certain hosts, users or groups needs them named here.
+              </small>
             </div>
           </Card>
           <Card
@@ -137,7 +140,7 @@ export function PlaygroundPage() {
             )}
           </Card>
         </div>
-        <div class="stack" aria-live="polite">
+        <div class="stack" aria-live="polite" aria-busy={stale}>
           <Answer tried={tried} blank={text === ''} />
         </div>
       </div>

@@ -1,0 +1,110 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, it } from 'vitest';
+import { whyNoBody } from '../../src/console/no-body.js';
+import { capture, draft, event, finding, openDirect } from '../audit/setup.js';
+import { piiPolicy } from '../support/lacuna.js';
+import { openAdmin, policyOf } from './setup.js';
+
+const chat = (content: string) =>
+  JSON.stringify({ model: 'gpt-5', messages: [{ role: 'user', content }] });
+
+async function seeded(drafts) {
+  const admin = await openAdmin();
+  await (await openDirect(admin.location)).write(...drafts);
+  return admin;
+}
+
+async function viewOf(
+  body: Uint8Array,
+  headers = {},
+  url = 'https://api.openai.com/v1/chat/completions',
+) {
+  const stored = { ...capture(''), url, headers, body };
+  const { api } = await seeded([draft(event({ id: 'e' }), 'event', [stored])]);
+  return (await api('events/e/bodies')).json[0];
+}
+
+it('counts, filters and pages the events', async () => {
+  const blocked = event({ user: 'lee & co', outcome: 'blocked', findings: [finding()] });
+  const { api } = await seeded([event(), event(), blocked].map((one) => draft(one)));
+  expect((await api('overview')).json.outcomes).toMatchObject({ forwarded: 2, blocked: 1 });
+  for (const filter of ['user=lee+%26+co', 'outcome=blocked', 'hook=pii']) {
+    expect((await api(`events?${filter}`)).json.events).toEqual([blocked]);
+  }
+  const { json: first } = await api('events?limit=2');
+  expect((await api(`events?before=${first.before}`)).json.events).toHaveLength(1);
+  expect((await api(`events?after=${first.after}`)).json.events).toEqual([]);
+});
+
+it('names what is wrong with a query', async () => {
+  const { api } = await seeded([]);
+  for (const [query, status, message] of [
+    ['events?outcome=lost', 400, /^outcome: /],
+    ['events?limit=5000', 400, /1 to 1000/],
+    ['events?before=x', 400, /cursor/],
+    ['events?usr=dana', 400, /usr/],
+    ['overview?from=yesterday', 400, /^from: /],
+    ['overview?from=2&to=1', 400, /ends before/],
+    ['events/absent', 404, /no event/],
+  ] as const) {
+    expect(await api(query)).toEqual({ status, json: { error: expect.stringMatching(message) } });
+  }
+});
+
+it('says that the store cannot be read, and recovers when it can', async () => {
+  const { api, location } = await openAdmin();
+  const file = join(location.dataDir, 'audit.db');
+  writeFileSync(file, 'This is a text, and it is long enough to be taken for a header.'.repeat(9));
+  expect(await api('events')).toMatchObject({
+    status: 503,
+    json: { error: expect.stringMatching(/cannot be read/) },
+  });
+  rmSync(file);
+  await (await openDirect(location)).write(draft(event()));
+  expect((await api('events')).json.events).toHaveLength(1);
+});
+
+it('recomputes the conversation from a compressed body', async () => {
+  const body = chat('Write to [REDACTED_EMAIL]');
+  const view = await viewOf(gzipSync(body), { 'content-encoding': 'gzip' });
+  expect(view.payload.messages[0].content[0].text).toBe('Write to [REDACTED_EMAIL]');
+  expect(view.raw).toMatchObject({ text: body, binary: false });
+});
+
+it('shows bytes that are not text as a hex dump', async () => {
+  const view = await viewOf(Uint8Array.of(0, 0xff, 0x41), {}, 'https://files.example/');
+  expect(view.raw.text).toMatch(/^000000 {2}00 ff 41 +\.\.A$/);
+});
+
+it('sends only the beginning of a body that inflates far', async () => {
+  const body = chat('word '.repeat(2_000_000));
+  const view = await viewOf(gzipSync(body), { 'content-encoding': 'gzip' });
+  expect(view.payload).toBeUndefined();
+  expect(view.raw).toMatchObject({ bytes: body.length, shownBytes: 2 ** 20 });
+  expect(view.raw.text).toBe(body.slice(0, 2 ** 20));
+});
+
+it.each([
+  ['none', {}, /Capture is off/],
+  ['findings', {}, /Nothing was found/],
+  ['findings', { findings: [finding()] }, /larger than 4 MiB/],
+  ['all', { outcome: 'tunnelled' }, /without being decrypted/],
+  ['all', { outcome: 'uninspected' }, /not inspected/],
+  ['all', { policy: 'another' }, /An earlier policy/],
+] as const)(
+  'says why there is no body under capture: %s for %j',
+  (setting, fields: object, why) => {
+    const policy = policyOf(piiPolicy('redact', `audit: { capture: ${setting} }`));
+    expect(whyNoBody(event({ policy: policy.hash, ...fields }), policy)).toMatch(why);
+  },
+);
+
+it('shows the policy in force without the terms of its files', async () => {
+  const text = 'version: 1\nhooks: [{ id: names, type: keyword, keywordsFile: terms.txt }]';
+  const { api } = await openAdmin(policyOf(text, { 'terms.txt': 'Project Falcon' }));
+  const { json } = await api('policy');
+  expect(json).toMatchObject({ text, hooks: [{ id: 'names', action: 'redact' }] });
+  expect(JSON.stringify(json)).not.toContain('Falcon');
+});

@@ -1,0 +1,101 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { checkText } from '../../src/inspect/check-text.js';
+import { registry } from '../../src/registry.js';
+import { MASTER_KEY } from '../audit/setup.js';
+import { closedAfterTest } from '../store/locations.js';
+import { CARD, MAIL, piiPolicy, TOKEN } from '../support/lacuna.js';
+import { startUpstream } from '../support/upstream.js';
+import { openAdmin, policyOf } from './setup.js';
+
+const text = `Write to ${MAIL}`;
+const terms = (file: string) =>
+  `version: 1\nhooks: [{ id: names, type: keyword, keywordsFile: ${JSON.stringify(file)} }]`;
+
+it('tries the policy in force, whichever that is now, or a draft', async () => {
+  let policy = policyOf(piiPolicy());
+  const { api } = await openAdmin(undefined, { policy: () => policy });
+  expect((await api('playground', { text })).json).toMatchObject({
+    outcome: 'redacted',
+    output: 'Write to [REDACTED_EMAIL]',
+    findings: [{ rule: 'email', start: 9, end: text.length }],
+  });
+  const { json: blocked } = await api('playground', { text, draft: piiPolicy('block') });
+  expect([blocked.outcome, blocked.output]).toEqual(['blocked', undefined]);
+  policy = policyOf(piiPolicy('audit'));
+  expect((await api('playground', { text })).json.outcome).toBe('flagged');
+});
+
+it('follows the limits of a hook, and says when the host is not inspected at all', async () => {
+  const { api } = await openAdmin(policyOf(piiPolicy('block, groups: [finance]')));
+  expect((await api('playground', { text })).json.outcome).toBe('forwarded');
+  const known = { text, groups: ['finance'], host: 'https://Claude.ai/' };
+  expect((await api('playground', known)).json).toMatchObject({ outcome: 'blocked', notes: [] });
+  const { json } = await api('playground', { ...known, host: 'news.example' });
+  expect(json.notes[0]).toMatch(/tunnels or denies news.example/);
+});
+
+it('calls no webhook, in force or in a draft, and says so', async () => {
+  const webhook = await closedAfterTest(startUpstream());
+  const hook = `  - { id: judge, type: webhook, url: "http://127.0.0.1:${webhook.port}/" }`;
+  const { api } = await openAdmin(policyOf(piiPolicy('redact', hook)));
+  for (const draft of [undefined, piiPolicy('tokenize', hook)]) {
+    const { json } = await api('playground', { text, draft });
+    expect(json).toMatchObject({ outcome: 'redacted', skipped: ['judge'] });
+  }
+  expect(webhook.connections).toBe(0);
+});
+
+it('reads no file for a draft, which may use the terms that are loaded', async () => {
+  const { api, location } = await openAdmin(
+    policyOf(terms('terms.txt'), { 'terms.txt': 'Falcon' }),
+  );
+  const file = join(location.dataDir, 'other.txt');
+  writeFileSync(file, 'Falcon');
+  const refused = await api('playground', { text: 'Falcon', draft: terms(file) });
+  expect(refused.json.error).toMatch(/^draft:2:\d+: .*a draft reads no file/);
+  const loaded = await api('playground', { text: 'Falcon', draft: terms('terms.txt') });
+  expect(loaded.json.output).toBe('[REDACTED_NAMES]');
+});
+
+it("cannot be used to match a guess against the trail's tokens and fingerprints", async () => {
+  const policy = policyOf(piiPolicy('tokenize'));
+  const real = await checkText(policy, registry, MASTER_KEY, { text });
+  const exception = `exceptions: [{ fingerprint: "${real.findings[0].fingerprint}", reason: ours, expires: never }]`;
+  const excepting = piiPolicy('tokenize', exception);
+
+  const { api } = await openAdmin(policy);
+  const { json } = await api('playground', { text, draft: excepting });
+  expect(json.output).toMatch(TOKEN);
+  expect(json.output).not.toBe(real.output);
+  expect(json.findings[0]).not.toHaveProperty('fingerprint');
+  expect(json.notes[0]).toMatch(/exception by fingerprint/);
+
+  const inForce = await openAdmin(policyOf(excepting));
+  const { json: excepted } = await inForce.api('playground', { text: `${text} on ${CARD}` });
+  expect(excepted.findings.map(({ rule }) => rule)).toEqual(['credit_card']);
+});
+
+it('refuses bad input by its cause', async () => {
+  const { api } = await openAdmin();
+  for (const [body, message] of [
+    ['{', /not JSON/],
+    [{}, /^text: /],
+    [{ text: 'a'.repeat(100_001) }, /^text: the limit is 100000/],
+    [{ text, draft: '#'.repeat(250_001) }, /^draft: the limit is 250000/],
+    [{ text, host: 'two words' }, /is not a host/],
+    [{ text, draft: 'version: 1\nhoks: []' }, /^draft:2:1: .*"hooks"/],
+  ] as const) {
+    const error = expect.stringMatching(message);
+    expect(await api('playground', body)).toEqual({ status: 400, json: { error } });
+  }
+});
+
+it('bounds a body, whether its length is declared or not', async () => {
+  const { api } = await openAdmin();
+  const chunked = { 'transfer-encoding': 'chunked' };
+  expect((await api('playground', { text }, chunked)).json.outcome).toBe('redacted');
+  expect((await api('playground', ' ', { 'content-length': 2 ** 30 })).status).toBe(413);
+  expect((await api('playground', ' '.repeat(2 ** 21 + 1), chunked)).status).toBe(413);
+});
