@@ -1,11 +1,11 @@
 import type { Edit } from '../wire/container.js';
-import { UnwritableError } from '../wire/errors.js';
+import { SizeError, UnwritableError } from '../wire/errors.js';
 import { textEdit } from '../wire/join.js';
 import type { WireNode } from '../wire/node.js';
 import { applyTextEdits, byPosition, type TextEdit } from '../wire/patch.js';
 import { rebuild } from '../wire/rebuild.js';
 import type { LiteralSet } from './literals.js';
-import { addMark, merged, removedValues, type Marks, type Writing } from './marks.js';
+import { addMark, merged, removedValues, type Mark, type Marks, type Writing } from './marks.js';
 import { editsOf, mirrored, textEditsOf } from './passage-edits.js';
 import type { Passage } from './passage.js';
 import type { Reading } from './reading.js';
@@ -25,6 +25,25 @@ export interface RewriteOptions {
  * makes the edits, and reads the result back. It throws an UnwritableError when any of that fails.
  */
 export function rewrite(reading: Reading, marks: Marks, options: RewriteOptions = {}): Outgoing {
+  try {
+    return write(reading, marks, options);
+  } catch (error) {
+    if (!(error instanceof SizeError)) throw error;
+    // A compressed file has no room that could be measured beforehand, so it gets a second try.
+    for (const [passage, list] of marks) {
+      if (passage.file?.node.keepLength && !passage.fixedLength)
+        marks.set(passage, list.map(terse));
+    }
+    return write(reading, marks, options);
+  }
+}
+
+function terse(mark: Mark): Mark {
+  const { rank, removes } = mark.writing;
+  return removes ? { ...mark, writing: { rank, removes, texts: () => ['***'] } } : mark;
+}
+
+function write(reading: Reading, marks: Marks, options: RewriteOptions): Outgoing {
   const { exempt, forStorage = false } = options;
   const values = removedValues(marks);
   const open = (passage: Passage): boolean =>

@@ -10,6 +10,9 @@ export class LimitError extends UnreadableError {}
 /** An edit that the wire cannot carry. */
 export class UnwritableError extends Error {}
 
+/** An edit that would change a size that was declared in advance. */
+export class SizeError extends UnwritableError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

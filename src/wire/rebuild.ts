@@ -1,5 +1,5 @@
 import type { Edit, Layer } from './container.js';
-import { UnwritableError } from './errors.js';
+import { SizeError, UnwritableError } from './errors.js';
 import { scatter } from './join.js';
 import type { WireNode } from './node.js';
 import { applyPatches, byPosition, growth, type Patch } from './patch.js';
@@ -83,7 +83,7 @@ function keepingLength(node: WireNode, patches: Patch[]): Patch[] {
   const { length } = node.bytes;
   const padded = node.inner?.layer.container.pad?.(applyPatches(node.bytes, patches), length);
   if (padded?.length !== length) {
-    throw new UnwritableError('its size was declared in advance, and the edit would change it');
+    throw new SizeError('its size was declared in advance, and the edit would change it');
   }
   return [{ start: 0, end: length, bytes: padded }];
 }
