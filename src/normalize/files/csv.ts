@@ -1,6 +1,7 @@
 import type { Attachment } from '../../payload/passage.js';
 import type { Label } from '../../payload/reading.js';
 import { csv, scanCells } from '../../wire/containers/csv.js';
+import { join } from '../../wire/join.js';
 import type { WireNode } from '../../wire/node.js';
 import type { FileReading } from './file-reading.js';
 import { eachCell, isPlainFigure } from './table.js';
@@ -11,6 +12,8 @@ const MOST_CELLS = 500_000;
 const SAMPLE_BYTES = 64 * 1024;
 /** Cut into cells, code would lose the names of its secrets, and a private key its lines. */
 const NOT_A_TABLE = /^[ \t]*(?:-----BEGIN |[\w.-]+[ \t]*=[ \t]*[^\s,;|]|[\w.-]+\(.*[){;][ \t]*$)/m;
+/** A data frame writes `.0` after every whole number of a column that has an empty cell. */
+const WHOLE_NUMBER = /^ *\d{7,}(?=\.0+ *$)/;
 
 interface Shape {
   delimiter: string;
@@ -43,7 +46,8 @@ export function openCsv(node: WireNode, { name, mediaType }: Attachment): WireNo
   );
   if (!shape) return undefined;
   const even = shape.regular >= 2 && shape.regular >= shape.rows * 0.6;
-  if (!declared && (!even || isProse(sample, shape.delimiter))) return undefined;
+  const exact = shape.regular === shape.rows && Math.min(shape.rows, shape.width) >= 3;
+  if (!declared && !exact && (!even || isProse(sample, shape.delimiter))) return undefined;
   let cells = 0;
   const whole = scanCells(bytes, shape.delimiter, () => cells++);
   if (!whole || cells > MOST_CELLS || NOT_A_TABLE.test(node.text)) return undefined;
@@ -69,7 +73,10 @@ export function readCsv(
   eachCell(
     rows.filter((cells) => cells.length > 0),
     ({ node, row, text }, key) => {
-      if (!isPlainFigure(text)) file.add(node, { key, fixedLength, place: `row ${row + 1}` });
+      if (isPlainFigure(text)) return;
+      const to = WHOLE_NUMBER.exec(text)?.[0].length;
+      const value = to === undefined ? node : join([{ node, from: 0, to }]);
+      file.add(value, { key, fixedLength, place: `row ${row + 1}` });
     },
   );
 }

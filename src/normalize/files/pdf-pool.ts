@@ -64,7 +64,10 @@ async function run(
   const timer = setTimeout(() => limit.abort(), timeLimit);
   try {
     const transferList = bytes ? [bytes.buffer] : [];
-    return { result: await thread.run(bytes, { signal: limit.signal, transferList }), inTime: true };
+    return {
+      result: await thread.run(bytes, { signal: limit.signal, transferList }),
+      inTime: true,
+    };
   } catch (error) {
     if (limit.signal.aborted) return { inTime: false };
     throw error;

@@ -11,6 +11,8 @@ export interface Setting {
   tag: Tag;
   name: string;
   value: string;
+  /** It is needed only if the edited text matches this. */
+  when?: RegExp;
 }
 
 /**
@@ -76,9 +78,11 @@ class XmlDocument implements Container {
 
   splice(edits: readonly Edit[]): Patch[] {
     const settings = new Map<Tag, Setting>();
-    for (const { node } of edits) {
+    for (const { node, patches } of edits) {
       const setting = this.settings.get(node);
-      if (setting) settings.set(setting.tag, setting);
+      if (!setting) continue;
+      const needed = setting.when?.test(applyPatches(node.bytes, patches).toString()) ?? true;
+      if (needed) settings.set(setting.tag, setting);
     }
     const tagPatches = [...settings.values()].flatMap(settingPatches);
     return [...edits.map(leafPatch), ...tagPatches].sort(byPosition);

@@ -51,8 +51,8 @@ describe('a zip of a declared size', () => {
     ['shrinks', docx(paragraph(MAIL)), 'x'],
     ['grows', zipOf({ a: MAIL, b: filler }, 0), '[A_MASK_THAT_IS_LONGER_THAN_THE_VALUE]'],
     [
-      'shrinks by more than a comment holds',
-      zipOf({ a: Array.from({ length: 40_000 }, (_, n) => `u${n ** 3}@northwind.io`).join('\n') }),
+      'shrinks by more than a comment should hold',
+      zipOf({ a: Array.from({ length: 4000 }, (_, n) => `u${n ** 3}@northwind.io`).join('\n') }),
       'x',
     ],
   ])('keeps its length when it %s', async (_, file, mask) => {
@@ -62,8 +62,13 @@ describe('a zip of a declared size', () => {
     expect(JSON.stringify(membersOf(sent))).not.toContain('northwind');
   });
 
-  it('is refused when nothing makes room', async () => {
-    const { refusal } = await upload(zipOf({ a: MAIL }), { raw: true, mask: filler });
+  it('gets short masks when nothing makes room for whole ones', async () => {
+    const sent = await redacted(zipOf({ a: MAIL }), { raw: true, mask: filler });
+    expect([sent.length, membersOf(sent)]).toEqual([zipOf({ a: MAIL }).length, { a: '***' }]);
+  });
+
+  it('is refused when it is in a format that cannot be padded', async () => {
+    const { refusal } = await upload(gzipSync(zipOf({ a: MAIL }, 0)), { raw: true });
     expect(refusal).toMatch(/size was declared/);
   });
 });

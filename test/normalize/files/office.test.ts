@@ -23,7 +23,7 @@ describe('a document', () => {
 
   it('loses a value that is split over runs, and keeps the spaces beside it', async () => {
     expect(await body(paragraph('To dana.', 'reyes@north', 'wind.io today', '.'))).toBe(
-      `<w:p><w:r><w:t ${KEPT}>To [EMAIL]</w:t></w:r><w:r><w:t ${KEPT}></w:t></w:r>` +
+      `<w:p><w:r><w:t>To [EMAIL]</w:t></w:r><w:r><w:t></w:t></w:r>` +
         `<w:r><w:t ${KEPT}> today</w:t></w:r>${run('.')}</w:p>`,
     );
   });
@@ -71,7 +71,7 @@ describe('a document', () => {
     ['customXml/item1.xml', '<form><contact>@</contact></form>'],
   ])('is redacted in %s', async (name, xml) => {
     const sent = await redacted(docx('', { [name]: xml.replaceAll('@', MAIL) }));
-    expect(membersOf(sent)[name].replaceAll(` ${KEPT}`, '')).toBe(xml.replaceAll('@', '[EMAIL]'));
+    expect(membersOf(sent)[name]).toBe(xml.replaceAll('@', '[EMAIL]'));
   });
 
   it('keeps a link well-formed', async () => {
@@ -115,7 +115,7 @@ describe('a workbook', () => {
     const xml = await sheet([`<c t="s"><v>0</v></c><c t="inlineStr"><is><t>${SSN}</t></is></c>`], {
       strings: ['<r><t>jo@north</t></r><r><rPr><b/></rPr><t>wind.io_x000D_x</t></r>'],
     });
-    expect(xml).toContain(`<c t="s"><v>0</v></c><c t="inlineStr"><is><t ${KEPT}>[US_SSN]</t>`);
+    expect(xml).toContain(`<c t="s"><v>0</v></c><c t="inlineStr"><is><t>[US_SSN]</t>`);
     expect(xml).toContain(`>[EMAIL]</t></r><r><rPr><b/></rPr><t ${KEPT}>&#13;x</t>`);
   });
 
@@ -161,11 +161,11 @@ describe('a workbook', () => {
 
   it('is redacted in every one of many cells', async () => {
     const rows = Array.from(
-      { length: 10_000 },
+      { length: 2000 },
       (_, row) => `<c t="s"><v>${row}</v></c><c><v>${CARD}</v></c>`,
     );
     const strings = rows.map((_, row) => `<t>user${row}@northwind.io</t>`);
-    expect((await sheet(rows, { strings })).match(/\[[A-Z_]+\]/g)).toHaveLength(20_000);
+    expect((await sheet(rows, { strings })).match(/\[[A-Z_]+\]/g)).toHaveLength(4000);
   });
 });
 

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { constants, deflateRawSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { extractPdf } from '../../../src/normalize/files/pdf-pool.js';
 import { pdf, pdfStream, showing } from './documents.js';
@@ -84,8 +85,15 @@ describe('a PDF', () => {
   });
 
   it('is given up at the memory limit', async () => {
-    const bomb = pdf([Buffer.alloc(300 * 1024 * 1024, ' ')]);
-    expect((await upload(bomb)).unreadable).toBe('a PDF takes more memory to read than is allowed');
+    const spaces = deflateRawSync(Buffer.alloc(2 ** 20, ' '), {
+      finishFlush: constants.Z_FULL_FLUSH,
+    });
+    const data = `\x78\x9c${spaces.toString('latin1').repeat(2000)}`;
+    const stream = `<< /Length ${data.length} /Filter /FlateDecode >>\nstream\n${data}\nendstream`;
+    const bomb = pdf(HELLO, { page: '/Contents 4 0 R', objects: [stream] });
+    expect((await extractPdf(bomb, 55_000)).result).toEqual({
+      problem: 'a PDF takes more memory to read than is allowed',
+    });
   });
 
   it('is read once, however often it comes', async () => {

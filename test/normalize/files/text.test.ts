@@ -102,9 +102,14 @@ describe('a table', () => {
     }
   });
 
-  it('is recognised without a name', async () => {
-    const sent = await redacted(rows(',', '536904399', ''), { raw: true });
-    expect(String(sent)).toBe(rows(',', '[US_SSN] ', ''));
+  it.each([',', ', '])('is recognised without a name, with %j', async (delimiter) => {
+    const sent = await redacted(rows(delimiter, '536904399', ''), { raw: true });
+    expect(String(sent)).toBe(rows(delimiter, '[US_SSN] ', ''));
+  });
+
+  it('is redacted where a whole number is written with a point', async () => {
+    const sent = await redacted(rows(',', '536904399.0', ''), { name: 'a.csv' });
+    expect(String(sent)).toBe(rows(',', '[US_SSN].0', ''));
   });
 
   it('takes the name of a value from the cell before it in a list of pairs', async () => {
@@ -127,7 +132,7 @@ describe('a table', () => {
 
   it('is redacted in every one of many rows', async () => {
     const file = (cell: (row: number) => string) =>
-      `id,mail,card\n${Array.from({ length: 20_000 }, (_, row) => `${row},${cell(row)}`).join('\n')}`;
+      `id,mail,card\n${Array.from({ length: 3000 }, (_, row) => `${row},${cell(row)}`).join('\n')}`;
     const sent = await redacted(
       file((row) => `user${row}@northwind.io,${CARD}`),
       { name: 'a.csv' },

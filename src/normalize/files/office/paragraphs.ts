@@ -25,12 +25,14 @@ const CHARACTERS = new Map([
   ['noBreakHyphen', '-'],
 ]);
 
+const SPACE_AT_END = /^\s|\s$/;
+
 const noStrands = (): Strands => ({ shown: [], deleted: [], code: [] });
 
 /** Word and Excel drop the spaces at the ends of a run, which an edit may leave there. */
 export function keepingSpaces(tag: Tag): Setting | undefined {
   const drawing = tag.qualifiedName.startsWith('a:');
-  return drawing ? undefined : { tag, name: 'xml:space', value: 'preserve' };
+  return drawing ? undefined : { tag, name: 'xml:space', value: 'preserve', when: SPACE_AT_END };
 }
 
 /** OpenDocument has its text directly in paragraphs, spans and fields. */

@@ -31,6 +31,18 @@ function headerText(node: WireNode): WireNode | undefined {
   return join([...parts, { node, from, to: node.text.length }]);
 }
 
+/** An edit of it is percent-encoded, since a malformed link can keep a document from opening. */
+function linkText(node: WireNode): WireNode | undefined {
+  const steps = node.open(urlPath)?.members ?? [];
+  const slashesBefore = (step: WireNode, index: number): string =>
+    '/'.repeat(step.start - (steps[index - 1]?.end ?? 0));
+  return join(steps.flatMap((step, index) => [slashesBefore(step, index), step]));
+}
+
+function constantsOf(node: WireNode): readonly WireNode[] {
+  return HAS_CONSTANT.test(node.text) ? (node.open(formula)?.members ?? []) : [];
+}
+
 /** Reads any XML part of a document: its paragraphs, and what the vocabulary names. */
 export class PartReader implements XmlReader {
   private readonly paragraphs = new Paragraphs();
@@ -77,28 +89,11 @@ export class PartReader implements XmlReader {
     const add = (text: WireNode | undefined, label?: Label): void =>
       this.file.add(text, { place: this.place, key, ...label });
     if (isPlainFigure(node.text)) return;
-    switch (use) {
-      case 'text':
-        return add(node);
-      case 'header':
-        return add(headerText(node));
-      case 'link':
-        // An edit is percent-encoded, since Office refuses a document with a malformed link.
-        return add(join(node.open(urlPath)?.members.flatMap(withSlash) ?? []));
-      case 'formula':
-        if (HAS_CONSTANT.test(node.text)) node.open(formula)?.members.forEach((leaf) => add(leaf));
-        return;
-      case 'name':
-        return add(node, NAME);
-      case 'number':
-        return add(node, NUMBER);
-      default:
-        return add(node, UNKNOWN);
-    }
+    if (use === 'text') add(node);
+    else if (use === 'header') add(headerText(node));
+    else if (use === 'link') add(linkText(node));
+    else if (use === 'formula') for (const constant of constantsOf(node)) add(constant);
+    else if (use === 'name') add(node, NAME);
+    else add(node, use === 'number' ? NUMBER : UNKNOWN);
   }
-}
-
-/** A step of a link, with the slashes before it. */
-function withSlash(step: WireNode, index: number, steps: readonly WireNode[]): Part[] {
-  return ['/'.repeat(step.start - (steps[index - 1]?.end ?? 0)), step];
 }

@@ -130,7 +130,8 @@ export class SheetReader implements XmlReader {
     if (type === 'b' || type === 'e') return;
     if (type === 's') {
       const index = Number(take().text);
-      return this.addCell(index, this.strings.textOf(index));
+      this.addCell(index, this.strings.textOf(index));
+      return;
     }
     // A number cannot hold a mask, so its cell becomes one that holds a string.
     const node = take(type === 'str' ? undefined : { tag: cell, name: 't', value: 'str' });

@@ -1,0 +1,80 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { docx, membersOf, paragraph, pdf, PNG, showing } from '../normalize/files/documents.js';
+import { MAIL, piiPolicy, startLacuna } from '../support/lacuna.js';
+import { startUpstream } from '../support/upstream.js';
+
+let upstream;
+let proxy;
+
+beforeAll(async () => {
+  upstream = await startUpstream((_, response) => {
+    response.setHeader('content-type', 'application/json');
+    response.end('{}');
+  });
+  proxy = await startLacuna({ upstream, policy: piiPolicy() });
+});
+
+afterAll(async () => {
+  await proxy.close();
+  await upstream.close();
+});
+
+/** Sends a request, and returns what came of it. `arrived` is undefined if nothing did. */
+async function send(url: string, body: Buffer | string, type: string, method = 'POST') {
+  const before = upstream.requests.length;
+  const headers = { 'content-type': type };
+  const { answer, event } = await proxy.exchange(url, { method, body, headers });
+  expect(JSON.stringify(event)).not.toContain(MAIL);
+  return { answer, event, arrived: upstream.requests[before]?.body };
+}
+
+const putRaw = (file: Buffer, type = 'application/octet-stream') =>
+  send('https://files.oaiusercontent.com/file-abc', file, type, 'PUT');
+
+function chatWith(filename: string, file: Buffer): string {
+  const file_data = `data:application/pdf;base64,${file.toString('base64')}`;
+  const content = [{ type: 'file', file: { filename, file_data } }];
+  return JSON.stringify({ model: 'gpt-4o', messages: [{ role: 'user', content }] });
+}
+
+const chat = (body: string) =>
+  send('https://api.openai.com/v1/chat/completions', body, 'application/json');
+
+it('redacts a CSV file in a multipart upload', async () => {
+  const form = (mail: string) =>
+    `--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n\ufeffname;mail\r\nJo;${mail}\r\n\r\n--b--\r\n`;
+  const type = 'multipart/form-data; boundary=b';
+  const { arrived, event } = await send('https://api.openai.com/v1/files', form(MAIL), type);
+  expect(String(arrived)).toBe(form('[REDACTED_EMAIL]'));
+  expect(event.outcome).toBe('redacted');
+});
+
+it('redacts a document whose size was declared', async () => {
+  const file = docx(paragraph(MAIL.slice(0, 7), MAIL.slice(7)));
+  const { arrived } = await putRaw(file);
+  expect(arrived.length).toBe(file.length);
+  const text = membersOf(arrived)['word/document.xml'].replace(/<[^>]*>/g, '');
+  // Whether the whole mask fits into so small a file is up to the compressor.
+  expect(['[REDACTED_EMAIL]', '***']).toContain(text.trim());
+});
+
+it('passes a clean PDF identical, and blocks one with a finding by file and page', async () => {
+  const clean = chatWith('report.pdf', pdf([showing('Hello')]));
+  expect(String((await chat(clean)).arrived)).toBe(clean);
+  const { answer, arrived } = await chat(
+    chatWith('report.pdf', pdf([showing('Hello'), showing(MAIL)])),
+  );
+  expect([answer.status, arrived]).toEqual([400, undefined]);
+  expect(String(answer.body)).toContain('page 2 of report.pdf');
+});
+
+it('passes an image identical, as uninspected', async () => {
+  const { arrived, event } = await putRaw(PNG, 'image/png');
+  expect([arrived, event.outcome]).toEqual([PNG, 'uninspected']);
+});
+
+it('blocks a document that was cut short', async () => {
+  const { arrived, event } = await putRaw(docx(paragraph(MAIL)).subarray(0, -30));
+  expect([arrived, event.outcome]).toEqual([undefined, 'blocked']);
+  expect(event.reason).toContain('a zip file is broken');
+});
