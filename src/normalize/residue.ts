@@ -37,11 +37,21 @@ export function printableRuns(node: WireNode): WireNode | undefined {
   return join(runs, '\n');
 }
 
-/** A text with a stray control character may parse as a message, of fields that make no sense. */
-function isTextByChance(node: WireNode, message: WireNode): boolean {
-  const isJunk = (field: WireNode): boolean =>
-    field.isText && !field.open(protobuf) && CONTROL.test(field.text);
-  return isUtf8(node.bytes) && !node.bytes.includes(0) && message.members.some(isJunk);
+/**
+ * A text with a stray control character may parse as a message. It shows by a field that makes no
+ * sense, or by words where a message has its tags and numbers.
+ */
+function isTextByChance({ bytes }: WireNode, message: WireNode): boolean {
+  if (!isUtf8(bytes) || bytes.includes(0)) return false;
+  const hasWords = (from: number, to?: number): boolean =>
+    /[ -~]{5}/.test(bytes.toString('latin1', from, to));
+  let end = 0;
+  for (const field of message.members.filter((member) => member.isText)) {
+    if (hasWords(end, field.start)) return true;
+    if (!field.open(protobuf) && CONTROL.test(field.text)) return true;
+    end = field.end;
+  }
+  return hasWords(end);
 }
 
 /** Hex and base64 are also plain text, so a leaf that was opened as one still has both readings. */
@@ -132,12 +142,13 @@ export class Sweep {
 
   private text(node: WireNode, extra: Label, address?: string): void {
     const tree = openJsonTree(node);
-    if (tree) return this.tree(tree, extra);
-    const file = openDataUrl(node);
-    if (file) return this.reading.attach(file);
-    const encoded = RADIX.test(node.text) && this.openRadix(node, extra);
-    if (!encoded || (node.text.length <= LONGEST_VALUE && encoded !== 'file')) {
-      this.add(node, extra, address);
+    const file = tree ? undefined : openDataUrl(node);
+    if (tree) this.tree(tree, extra);
+    else if (file) this.reading.attach(file);
+    else {
+      const encoded = RADIX.test(node.text) && this.openRadix(node, extra);
+      const isValue = !encoded || (node.text.length <= LONGEST_VALUE && encoded !== 'file');
+      if (isValue) this.add(node, extra, address);
     }
   }
 

@@ -36,7 +36,7 @@ export function unclaimedLeaves(node: WireNode, owner: object, visit: Visitor): 
 
 /** The nearest name above a leaf that says what it is, which an index or a field number does not. */
 export function keyOf(leaf: WireNode): string | undefined {
-  let node: WireNode | undefined = leaf;
-  while (node?.parent?.kind === 'array') node = node.parent;
-  return node && node.keyEnd > node.keyStart ? node.key : undefined;
+  let node = leaf;
+  while (node.parent?.kind === 'array') node = node.parent;
+  return node.keyEnd > node.keyStart ? node.key : undefined;
 }

@@ -11,7 +11,7 @@ import {
   protoFields,
   runs,
 } from '../contracts/reference.js';
-import { serviceCase } from '../support/service-cases.js';
+import { fixtureCase } from '../support/cases.js';
 import { MAIL, read, redacted, spansOf, texts } from './redact.js';
 
 const PROTO = { headers: { 'content-type': 'application/proto' } };
@@ -57,8 +57,16 @@ describe('protobuf with no schema', () => {
   it('sees a text that has a control character and happens to parse as a message', async () => {
     // Read as a message, it has one field that ends inside the address, and numbers after it.
     const text = `* \x0c${'page two '.repeat(3)}jane@hh.xx`;
+    expect(String(protoFields(Buffer.from(text))[0])).toMatch(/jane$/);
     const [field] = protoFields(await redacted(proto([1, text]), PROTO, 'jane@hh.xx'));
     expect(String(field).trim()).toBe(text.replace('jane@hh.xx', '[GONE]'));
+  });
+
+  it('sees a value in such a text where it reads as numbers', async () => {
+    const text = 'my 078-05-1120 \f';
+    expect(protoFields(Buffer.from(text))).toEqual([]);
+    const body = await redacted(proto([1, text]), PROTO, '078-05-1120');
+    expect(body).toEqual(proto([1, 'my [GONE]      \f']));
   });
 
   it('masks a value in binary data at its own length', async () => {
@@ -115,7 +123,7 @@ describe('numbers and keys', () => {
 });
 
 describe('a declared size', () => {
-  const upload = serviceCase('qwen-upload-request');
+  const upload = fixtureCase('qwen-upload-request');
 
   it.each([
     ['a short mask is padded', MAIL, '[GONE]', '[GONE]'.padEnd(MAIL.length)],

@@ -22,12 +22,12 @@ const FAST_BROTLI = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 3 } };
 /** Returns the content, or undefined when it is longer than `room`. */
 type Inflate = (source: Buffer, room: number) => Buffer | undefined;
 
-function viaZlib(inflate: (source: Buffer, options: zlib.ZlibOptions) => Buffer): Inflate {
+function viaZlib(inflate: (source: Buffer, options: zlib.ZlibOptions) => unknown): Inflate {
   return (source, room) => {
     let result;
     try {
       const options = { maxOutputLength: Math.max(room, 1), info: true };
-      result = inflate(source, options) as unknown as { buffer: Buffer; engine: zlib.Zlib };
+      result = inflate(source, options) as { buffer: Buffer; engine: zlib.Zlib };
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return undefined;
       throw error;
