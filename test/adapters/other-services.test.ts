@@ -7,8 +7,9 @@ import { Budget, MESSAGE_LIMITS } from '../../src/wire/budget.js';
 import { framesOf, pickFraming } from '../../src/wire/framing.js';
 import { WireNode } from '../../src/wire/node.js';
 import { applied, CARD, MAIL, read, redacted, spansOf, texts } from '../payload/redact.js';
-import { SERVICE_CASES, serviceCase, type ServiceCase } from '../support/service-cases.js';
+import { fixtureCase, fixtureCases, type Case } from '../support/cases.js';
 
+const SERVICE_CASES = fixtureCases('services');
 const requests = SERVICE_CASES.filter(({ direction }) => direction === 'request');
 const answers = SERVICE_CASES.filter(({ direction }) => direction === 'response');
 const REFUSAL = { message: 'Blocked by "codenames".', eventId: 'event-1' };
@@ -59,13 +60,13 @@ describe('requests', () => {
   it.each(['perplexity-upload-request', 'qwen-upload-request'])(
     '%s keeps its size',
     async (name) => {
-      const sample = serviceCase(name);
+      const sample = fixtureCase(name);
       expect(await redacted(sample.wire, sample)).toHaveLength(sample.wire.length);
     },
   );
 
   it('scans a prompt that a site has moved to another field', async () => {
-    const { url, headers } = serviceCase('deepseek-request');
+    const { url, headers } = fixtureCase('deepseek-request');
     const body = JSON.stringify({ chat_session_id: 'a', input: { words: `to ${MAIL}` } });
     expect(JSON.parse(String(await redacted(body, { url, headers }))).input.words).toBe(
       'to [GONE]',
@@ -73,14 +74,14 @@ describe('requests', () => {
   });
 
   it("takes only Windsurf's metadata for a credential in a call of unknown layout", async () => {
-    const sample = serviceCase('windsurf-analytics-request');
+    const sample = fixtureCase('windsurf-analytics-request');
     const step = Buffer.from(`\x0a\x1a\x08\x01\x1a\x16${MAIL}`, 'latin1');
     expect(texts(await read(step, sample))).toContain(MAIL);
   });
 });
 
 /** The calls that an answer's reader makes, with the index of the frame that led to each. */
-function callsOf(sample: ServiceCase) {
+function callsOf(sample: Case) {
   const { meta } = describeMessage(sample);
   const format = registry.destination(meta).route!.format!.answer!;
   const calls: { frame: number; end?: string; id?: string; text?: string }[] = [];
@@ -142,7 +143,7 @@ describe('answers', () => {
   );
 
   it("gives Windsurf's tool call and usage, and never edits its thinking", async () => {
-    const sample = serviceCase('windsurf-response');
+    const sample = fixtureCase('windsurf-response');
     const payload = await read(sample.wire, sample);
     expect(payload.messages![0].content.at(-1)).toEqual({
       type: 'tool_use',
@@ -200,7 +201,7 @@ describe('routes', () => {
 });
 
 describe('refusals', () => {
-  function refusalOf(sample: ServiceCase) {
+  function refusalOf(sample: Case) {
     const { adapter, route, meta } = routed(sample.url, sample.method, sample.headers);
     return (route!.format!.refuse ?? adapter!.refuse)!(REFUSAL, meta, nodeOf(sample.wire));
   }
@@ -212,7 +213,7 @@ describe('refusals', () => {
   });
 
   it('completes the SignalR invocation that was refused', () => {
-    const records = refusalOf(serviceCase('m365-copilot-request')).body.toString().split('\x1e');
+    const records = refusalOf(fixtureCase('m365-copilot-request')).body.toString().split('\x1e');
     expect(records.pop()).toBe('');
     expect(records.map((record) => JSON.parse(record))).toMatchObject([
       { type: 2, invocationId: '7' },

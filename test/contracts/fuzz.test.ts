@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { applySpans, textProjection } from '../../src/index.js';
 import { applied, CARD, MAIL, read, spansOf, texts } from '../payload/redact.js';
+import { fixtureCases } from '../support/cases.js';
 import { nestedBodies } from './nesting.js';
 import { FUZZ_TIMEOUT, mutationsOf, runs } from './reference.js';
 
@@ -26,16 +26,6 @@ describe('encodings inside one another', FUZZ_TIMEOUT, () => {
     expect(counts.refused / counts.all).toBeLessThan(0.02);
   });
 });
-
-const FIXTURES = new URL('../fixtures/', import.meta.url);
-
-const CASES = readdirSync(FIXTURES, { recursive: true, encoding: 'utf8' })
-  .filter((path) => path.endsWith('/meta.json'))
-  .map((path) => {
-    const file = (name: string) => readFileSync(new URL(name, new URL(path, FIXTURES)));
-    const { url, headers, direction } = JSON.parse(String(file('meta.json')));
-    return { name: path.slice(0, -10), wire: file('wire'), options: { url, headers, direction } };
-  });
 
 const PLANTED = 'planted.value@corp-mail.com';
 
@@ -84,7 +74,9 @@ function isJson(text: string) {
   }
 }
 
-describe.each(CASES)('$name', FUZZ_TIMEOUT, ({ wire, options }) => {
+describe.each(fixtureCases())('$name', FUZZ_TIMEOUT, ({ wire, url, headers, direction }) => {
+  const options = { url, headers, direction };
+
   /** Redacts what can be seen of a value. It is then gone, or the edit was refused. */
   async function expectRedacts(body: Buffer | string, value: string) {
     const payload = await read(body, options);

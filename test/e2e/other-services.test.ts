@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { normalize, textProjection } from '../../src/index.js';
 import { envelope, envelopePayloads, proto, protoFields } from '../contracts/reference.js';
 import { CARD, eventually, MAIL, piiPolicy, startLacuna, TOKEN } from '../support/lacuna.js';
-import { SERVICE_CASES, serviceCase, type ServiceCase } from '../support/service-cases.js';
+import { fixtureCase, fixtureCases, type Case } from '../support/cases.js';
 import { startUpstream } from '../support/upstream.js';
 
 const POLICY = piiPolicy(
@@ -19,9 +19,10 @@ adapters:
 );
 const RESTORED = `Dear Zoë 👋, your ${MAIL} is on its way (返金 €20).`;
 
+const SERVICE_CASES = fixtureCases('services');
 const requests = SERVICE_CASES.filter(({ direction }) => direction === 'request');
-const isSocket = ({ url }: ServiceCase) => url.startsWith('wss:');
-const answerTo = ({ name }: ServiceCase) =>
+const isSocket = ({ url }: Case) => url.startsWith('wss:');
+const answerTo = ({ name }: Case) =>
   SERVICE_CASES.find((sample) => sample.name === name.replace(/request$/, 'response'));
 
 let upstream, proxy, serve, onSocket;
@@ -38,7 +39,7 @@ afterAll(async () => {
 });
 
 /** A sample answer with a token in place of the word that its deltas split. */
-function withToken({ wire, headers }: ServiceCase, token: string) {
+function withToken({ wire, headers }: Case, token: string) {
   const swap = (text: Buffer) =>
     String(text)
       .replaceAll('your refund', `your ${token}`)
@@ -58,19 +59,19 @@ const tokenIn = (body: Buffer) =>
     .match(TOKEN)!
     .find((token) => token.includes('EMAIL'))!;
 
-async function expectRestored(body: Buffer, answer: ServiceCase) {
+async function expectRestored(body: Buffer, answer: Case) {
   const payload = await normalize(body, answer);
   expect(payload.messages![0].content).toContainEqual({ type: 'text', text: RESTORED });
   expect(String(body)).not.toContain('LCN-');
 }
 
-async function expectClean(body: Buffer, sample: ServiceCase) {
+async function expectClean(body: Buffer, sample: Case) {
   const texts = textProjection(await normalize(body, sample)).map(({ text }) => text);
   for (const value of [MAIL, CARD]) expect(texts.join() + body).not.toContain(value);
   for (const kept of sample.keepIntact ?? []) expect(body.includes(kept)).toBe(true);
 }
 
-const send = ({ url, method, headers, wire }: ServiceCase, body = wire) =>
+const send = ({ url, method, headers, wire }: Case, body = wire) =>
   proxy.exchange(url, { method, headers, body });
 
 describe('over HTTP', () => {
@@ -110,7 +111,7 @@ describe('over HTTP', () => {
 
   it('restores a saved chat', async () => {
     serve = (_, response) => response.end();
-    await send(serviceCase('deepseek-request'));
+    await send(fixtureCase('deepseek-request'));
     const saved = JSON.stringify({
       data: [{ content: `Mail ${tokenIn(upstream.requests.at(-1).body)}` }],
     });

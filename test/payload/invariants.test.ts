@@ -7,7 +7,7 @@ import {
   type TransformSpan,
 } from '../../src/index.js';
 import { envelope, envelopePayloads, proto } from '../contracts/reference.js';
-import { serviceCase } from '../support/service-cases.js';
+import { fixtureCase } from '../support/cases.js';
 import { applied, CARD, MAIL, read, redacted, spansOf, texts } from './redact.js';
 
 const CHAT = { url: 'https://chat.deepseek.com/api/v0/chat/completion' };
@@ -112,7 +112,7 @@ describe('every copy goes', () => {
   });
 
   it('but not from what is opaque or signed', async () => {
-    const sample = serviceCase('windsurf-request');
+    const sample = fixtureCase('windsurf-request');
     const message = (text: string) =>
       envelope(proto([1, proto([3, MAIL])], [3, proto([2, 2], [3, text], [11, `I saw ${MAIL}`])]));
     const payload = await read(message(MAIL), sample);
@@ -172,7 +172,7 @@ describe('the result is checked before it is sent', () => {
   });
 
   it('so a second pass finds nothing', async () => {
-    const sample = serviceCase('windsurf-request');
+    const sample = fixtureCase('windsurf-request');
     const once = await redacted(sample.wire, sample, CARD);
     expect(spansOf(await read(once, sample), CARD)).toEqual([]);
   });
