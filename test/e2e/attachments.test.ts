@@ -68,6 +68,17 @@ it('passes a clean PDF identical, and blocks one with a finding by file and page
   expect(String(answer.body)).toContain('page 2 of report.pdf');
 });
 
+it('lets a conversation go on without the PDF that was blocked', async () => {
+  const file = pdf([showing(`Signed by ${MAIL}`)]);
+  const first = chatWith('signed.pdf', file);
+  expect((await chat(first)).event.outcome).toBe('blocked');
+  const next = JSON.parse(first);
+  next.messages.push({ role: 'user', content: 'Never mind the file.' });
+  const { arrived } = await chat(JSON.stringify(next));
+  expect(String(arrived)).toContain('Never mind the file.');
+  expect(String(arrived)).not.toContain(file.toString('base64'));
+});
+
 it('passes an image identical, as uninspected', async () => {
   const { arrived, event } = await putRaw(PNG, 'image/png');
   expect([arrived, event.outcome]).toEqual([PNG, 'uninspected']);

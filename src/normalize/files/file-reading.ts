@@ -62,12 +62,14 @@ export class FileReading {
     if (text !== '') this.add(this.detached(Buffer.from(text)), label);
   }
 
-  /** A node for bytes that were drawn out of the file. */
+  /** A node for bytes that were drawn out of the file. It lies within the file, and is never edited. */
   detached(source: Buffer): WireNode {
-    const { layer, depth } = this.file.node;
-    layer.budget.nest(depth + 1);
-    layer.budget.decode(source.length);
-    return PLAIN.parse({ container: PLAIN, source, budget: layer.budget, depth: depth + 1 });
+    const host = this.file.node;
+    const { budget } = host.layer;
+    const depth = host.depth + 1;
+    budget.nest(depth);
+    budget.decode(source.length);
+    return PLAIN.parse({ container: PLAIN, source, budget, depth, host });
   }
 
   /** Queues a file that this one holds. */
