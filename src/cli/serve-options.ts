@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import type { Option } from 'commander';
+import { DEFAULT_DRAIN, DEFAULT_LISTEN } from '../runtime/settings.js';
 import {
   caDirFlag,
   databaseFlag,
@@ -9,31 +10,40 @@ import {
   repeated,
 } from './options.js';
 
+export const listenFlag = (): Option =>
+  flag('--listen <host:port>', 'where the proxy listens').default(DEFAULT_LISTEN);
+
+/** The flags of `start` that mean nothing to the private proxy of `run`. */
+export function serverOptions(): Option[] {
+  return [
+    listenFlag(),
+    flag('--admin <host:port>', 'console, health and metrics, or "off"').default('127.0.0.1:8081'),
+    flag('--admin-token <token>', "the console's token (default: a new one at each start)"),
+    flag('--admin-host <name>', 'a host name that the console answers to; repeats').argParser(
+      repeated,
+    ),
+    flag('--users <file>', 'require a login from this file'),
+    flag('--workers <n>', 'processes that serve traffic, or "auto" for one a core').default('1'),
+    flag('--drain <time>', 'how long open streams may go on after SIGTERM').default(DEFAULT_DRAIN),
+  ];
+}
+
 /** The flags that `start` and `run` share. */
-export function addServeOptions(command: Command, auditLogDefault: string): Command {
-  const noProxy = flag(
-    '--upstream-bypass <hosts>',
-    'hosts that are reached without the upstream proxy, as in NO_PROXY',
-  );
-  return command
-    .addOption(policyFlag())
-    .addOption(dataDirFlag())
-    .addOption(caDirFlag())
-    .addOption(databaseFlag())
-    .addOption(keyFileFlag())
-    .addOption(
-      flag(
-        '--audit-log <file>',
-        `audit events, a JSON object a line (default: ${auditLogDefault})`,
-      ),
-    )
-    .addOption(flag('--upstream-ca <file>', 'more roots to trust for services, in PEM'))
-    .addOption(
-      flag('--connect-to <h1:p1:h2:p2>', 'dial H2:P2 for H1:P1, as in curl; repeats').argParser(
-        repeated,
-      ),
-    )
-    .addOption(flag('--upstream-proxy <url>', "the company's existing proxy"))
-    .addOption(noProxy)
-    .addOption(flag('--crl-url <url>', 'where clients fetch /ca.crl; written into certificates'));
+export function serveOptions(auditLogDefault: string): Option[] {
+  return [
+    policyFlag(),
+    dataDirFlag(),
+    caDirFlag(),
+    databaseFlag(),
+    keyFileFlag(),
+    flag('--audit-log <file>', `audit events, a JSON object a line (default: ${auditLogDefault})`),
+    flag('--gateway <host:port>', 'base-URL mode for SDKs (default: off)'),
+    flag('--upstream-ca <file>', 'more roots to trust for services, in PEM'),
+    flag('--connect-to <h1:p1:h2:p2>', 'dial H2:P2 for H1:P1, as in curl; repeats').argParser(
+      repeated,
+    ),
+    flag('--upstream-proxy <url>', "the company's existing proxy"),
+    flag('--upstream-bypass <hosts>', 'hosts reached without the upstream proxy, as in NO_PROXY'),
+    flag('--crl-url <url>', 'where clients fetch /ca.crl; written into certificates'),
+  ];
 }

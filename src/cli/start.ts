@@ -1,17 +1,13 @@
 import type { Command } from 'commander';
-import { hostPort, type Address } from '../proxy/origin.js';
+import { hostPort } from '../proxy/origin.js';
 import type { Service } from '../runtime/service.js';
-import type { StartFlags } from '../runtime/settings.js';
-import { flag, repeated } from './options.js';
-import { addServeOptions } from './serve-options.js';
+import { localUrl, type StartFlags } from '../runtime/settings.js';
+import { serveOptions, serverOptions } from './serve-options.js';
 
-/** How long open streams may take to finish after SIGTERM. */
-const DRAIN_MS = 120_000;
-
-function urlOf({ host, port }: Address): string {
-  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
-  return `http://${hostPort({ host: reachable, port })}`;
-}
+/** How long open streams may take to finish after Ctrl-C. */
+const INTERRUPT_MS = 2000;
+/** `npm start` passes on the Ctrl-C that we got too, so a signal this soon is the same one. */
+const ECHO_MS = 500;
 
 function banner(service: Service, flags: StartFlags): string {
   const { address, gatewayAddress, admin, caFile } = service;
@@ -21,12 +17,12 @@ function banner(service: Service, flags: StartFlags): string {
   const lines = [
     `Lacuna is listening on ${hostPort(address)}.`,
     `  1. Trust its CA:    ${caFile}`,
-    `  2. Set the proxy:   HTTPS_PROXY=${urlOf(address)}`,
+    `  2. Set the proxy:   HTTPS_PROXY=${localUrl(address)}`,
     `     For this shell:  eval "$(lacuna env)"      For one command:  lacuna run -- COMMAND`,
     `     For a browser or the system: docs/clients.md`,
     `  Policy:   ${source.file} (${mode}; hooks: ${hooks.map(({ id }) => id).join(', ') || 'none'})`,
-    admin && `  Console:  ${urlOf(admin.address)}/${token}`,
-    gatewayAddress && `  Gateway:  ${urlOf(gatewayAddress)}/api.openai.com/v1`,
+    admin && `  Console:  ${localUrl(admin.address)}/${token}`,
+    gatewayAddress && `  Gateway:  ${localUrl(gatewayAddress)}/api.openai.com/v1`,
   ];
   return `${lines.filter(Boolean).join('\n')}\n\n`;
 }
@@ -38,37 +34,25 @@ async function start(flags: StartFlags): Promise<void> {
   const service = await startService(flags, log);
   surviveFaults(log);
 
-  let stopping = false;
-  const stop = (graceMs: number): void => {
-    if (stopping) process.exit(1);
-    stopping = true;
-    void service.close(graceMs).then(() => process.exit(0));
+  let stoppedAt: number | undefined;
+  const stop = (graceMs?: number): void => {
+    if (stoppedAt === undefined) {
+      stoppedAt = performance.now();
+      void service.close(graceMs).then(() => process.exit(0));
+    } else if (performance.now() - stoppedAt > ECHO_MS) {
+      process.exit(1);
+    }
   };
-  process.on('SIGTERM', () => stop(DRAIN_MS));
-  process.on('SIGINT', () => stop(2000));
+  process.on('SIGTERM', () => stop());
+  process.on('SIGINT', () => stop(INTERRUPT_MS));
   process.on('SIGHUP', () => service.reload());
   process.stderr.write(banner(service, flags));
 }
 
 export function addStartCommand(program: Command): void {
-  const command = program
-    .command('start')
-    .description('run the proxy')
-    .addOption(flag('--listen <host:port>', 'where the proxy listens').default('127.0.0.1:8080'))
-    .addOption(
-      flag('--admin <host:port>', 'console, health and metrics, or "off"').default(
-        '127.0.0.1:8081',
-      ),
-    )
-    .addOption(
-      flag('--admin-token <token>', "the console's token (default: a new one at each start)"),
-    )
-    .addOption(
-      flag('--admin-host <name>', 'a host name that the console answers to; repeats').argParser(
-        repeated,
-      ),
-    )
-    .addOption(flag('--gateway <host:port>', 'base-URL mode for SDKs (default: off)'))
-    .addOption(flag('--users <file>', 'require a login from this file'));
-  addServeOptions(command, 'standard output').action(start);
+  const command = program.command('start').description('run the proxy');
+  for (const option of [...serverOptions(), ...serveOptions('standard output')]) {
+    command.addOption(option);
+  }
+  command.action(start);
 }

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { AuditEvent, AuditTrail } from '../audit/event.js';
 import type { AuditLog } from '../audit/lines.js';
-import { openAudit } from '../audit/trail.js';
+import { openAudit, type AuditHealth } from '../audit/trail.js';
 import { createMetrics } from '../console/metrics.js';
 import type { Policy } from '../policy/policy.js';
 import type { Authority } from '../proxy/ca/authority.js';
@@ -26,14 +26,15 @@ export interface NodeOptions extends Omit<ProxyOptions, 'issuer' | 'handlers' | 
   onEvent?: (event: AuditEvent) => void;
 }
 
-/** The part of Lacuna that serves traffic: one to a process. */
+/** The part of Lacuna that serves traffic: in this process, or in workers. */
 export interface ProxyNode {
   address: Address;
   gatewayAddress?: Address;
   /** In Prometheus' text form. */
   metrics(): Promise<string>;
-  ready(): Promise<{ ready: boolean; reason?: string }>;
-  setPolicy(policy: Policy): void;
+  health(): Promise<AuditHealth>;
+  /** Resolves once the policy is in force. */
+  setPolicy(policy: Policy): Promise<void>;
   /** Lets open exchanges finish, for at most `graceMs`, and stores their events. */
   close(graceMs: number): Promise<void>;
 }
@@ -129,11 +130,12 @@ export async function startNode(options: NodeOptions): Promise<ProxyNode> {
       address: proxy.address,
       gatewayAddress: proxy.gatewayAddress,
       metrics: () => metrics.registry.metrics(),
-      ready: () => Promise.resolve(audit.health()),
+      health: () => Promise.resolve(audit.health()),
       setPolicy(next) {
         inspection.setPolicy(next);
         policy = next;
         recordPolicy();
+        return Promise.resolve();
       },
       async close(graceMs) {
         await proxy.close(graceMs);

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { pino, type Logger } from 'pino';
+import type { Logger } from 'pino';
 import { startAdmin } from '../console/admin.js';
 import type { Policy } from '../policy/policy.js';
 import { watchPolicy } from '../policy/watch.js';
@@ -10,9 +10,12 @@ import { registryFor } from '../registry.js';
 import { loadMasterKey } from '../store/master-key.js';
 import { messageOf } from '../wire/errors.js';
 import { caDir, dataDir } from './folders.js';
-import { startNode, type NodeOptions, type ProxyNode } from './node.js';
+import { startNode, type NodeOptions } from './node.js';
 import { ADAPTER_IDS, openPolicy, policyFile } from './policies.js';
-import { listenAddress, readRoots, type StartFlags } from './settings.js';
+import { drainTime, listenAddress, readRoots, workerCount, type StartFlags } from './settings.js';
+import { startWorkers } from './workers/primary.js';
+
+export { createLog } from './log.js';
 
 /** A running Lacuna: the proxy, the admin port, and the watch on the policy. */
 export interface Service {
@@ -23,13 +26,8 @@ export interface Service {
   caFile: string;
   policy(): Policy;
   reload(): void;
-  close(graceMs: number): Promise<void>;
-}
-
-export function createLog(): Logger {
-  const formatters = { level: (level: string) => ({ level }) };
-  const options = { base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters };
-  return pino(options, pino.destination({ dest: 2, sync: true }));
+  /** Lets open exchanges finish for at most `graceMs`, by default the time that `--drain` gives. */
+  close(graceMs?: number): Promise<void>;
 }
 
 /** Says what is worth knowing about a policy that has come into force. */
@@ -48,7 +46,7 @@ function advise(policy: Policy, authority: Authority, log: Logger): void {
 }
 
 /** Checks the flags and opens what they name, before anything listens. */
-export async function prepare(flags: StartFlags, log: Logger): Promise<NodeOptions> {
+async function prepare(flags: StartFlags, log: Logger): Promise<NodeOptions> {
   const { gateway, database, keyFile, auditLog, upstreamProxy, crlUrl } = flags;
   const location = { dataDir: dataDir(flags), database };
   return {
@@ -72,13 +70,22 @@ export async function prepare(flags: StartFlags, log: Logger): Promise<NodeOptio
 export async function startService(
   flags: StartFlags,
   log: Logger,
-  overrides: Partial<Pick<NodeOptions, 'auditLog' | 'onEvent'>> = {},
+  overrides: Partial<Pick<NodeOptions, 'auditLog' | 'onEvent' | 'upstreamCa'>> = {},
 ): Promise<Service> {
   const adminAt = flags.admin === 'off' ? undefined : listenAddress('--admin', flags.admin);
+  const workers = workerCount(flags.workers);
+  const drainMs = drainTime(flags.drain);
   const options = { ...(await prepare(flags, log)), ...overrides };
   const { authority, location, masterKey } = options;
   let { policy } = options;
-  const node: ProxyNode = await startNode(options);
+  const node =
+    workers === 1
+      ? await startNode(options)
+      : await startWorkers(options, workers, {
+          caDir: caDir(flags),
+          crlUrl: flags.crlUrl,
+          drainMs,
+        });
 
   let draining = false;
   const token = flags.adminToken ?? randomBytes(24).toString('base64url');
@@ -97,7 +104,7 @@ export async function startService(
       proxyAddress: node.address,
       allowedHosts: flags.adminHost ?? [],
       ready: () =>
-        draining ? Promise.resolve({ ready: false, reason: 'shutting down' }) : node.ready(),
+        draining ? Promise.resolve({ ready: false, reason: 'shutting down' }) : node.health(),
       metrics: () => node.metrics(),
       log,
     }).catch(async (error: unknown) => {
@@ -110,20 +117,17 @@ export async function startService(
       `the policy was not reloaded, and the last good one stays in force: ${messageOf(error)}`,
     );
   };
+  const apply = async (next: Policy): Promise<void> => {
+    await node.setPolicy(next);
+    policy = next;
+    log.info({ policy: next.hash }, 'the policy was reloaded');
+    advise(next, authority, log);
+  };
   const watcher = watchPolicy(policyFile(flags.policy), {
     adapterIds: ADAPTER_IDS,
     current: policy,
     onError: refused,
-    onLoad(next) {
-      try {
-        node.setPolicy(next);
-      } catch (error) {
-        return refused(error);
-      }
-      policy = next;
-      log.info({ policy: next.hash }, 'the policy was reloaded');
-      advise(next, authority, log);
-    },
+    onLoad: (next) => void apply(next).catch(refused),
   });
   // After the caller's first lines, which say how to use the proxy.
   setImmediate(() => advise(policy, authority, log));
@@ -135,7 +139,7 @@ export async function startService(
     caFile: join(caDir(flags), 'ca.pem'),
     policy: () => policy,
     reload: () => watcher.reload(),
-    async close(graceMs) {
+    async close(graceMs = drainMs) {
       draining = true;
       watcher.close();
       await node.close(graceMs);

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { canonicalHost } from '../normalize/hosts.js';
-import type { Address } from '../proxy/origin.js';
+import { hostPort, type Address } from '../proxy/origin.js';
 import { UsageError } from '../wire/errors.js';
 import type { FolderFlags } from './folders.js';
 
@@ -9,6 +10,7 @@ export interface ServeFlags extends FolderFlags {
   policy?: string;
   database?: string;
   keyFile?: string;
+  gateway?: string;
   auditLog?: string;
   upstreamCa?: string;
   connectTo?: string[];
@@ -22,8 +24,38 @@ export interface StartFlags extends ServeFlags {
   admin: string;
   adminToken?: string;
   adminHost?: string[];
-  gateway?: string;
   users?: string;
+  workers?: string;
+  drain?: string;
+}
+
+export const DEFAULT_LISTEN = '127.0.0.1:8080';
+export const DEFAULT_DRAIN = '120s';
+const MOST_WORKERS = 256;
+const UNIT_MS: Partial<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const DAY_MS = 86_400_000;
+
+export function workerCount(text = '1'): number {
+  if (text === 'auto') return availableParallelism();
+  const count = /^\d+$/.test(text) ? Number(text) : 0;
+  if (count >= 1 && count <= MOST_WORKERS) return count;
+  throw new UsageError(
+    `--workers takes auto or a number from 1 to ${MOST_WORKERS}, and not "${text}"`,
+  );
+}
+
+/** In milliseconds. Unlike a duration in a policy, it may be zero. */
+export function drainTime(text = DEFAULT_DRAIN): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(text) ?? [];
+  const ms = Number(amount) * (UNIT_MS[unit] ?? NaN);
+  if (ms <= DAY_MS) return ms;
+  throw new UsageError(`--drain takes a time of up to 24h, such as 30s or 5m, and not "${text}"`);
+}
+
+/** How a program on this machine reaches a port that Lacuna listens on. */
+export function localUrl({ host, port }: Address): string {
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${hostPort({ host: reachable, port })}`;
 }
 
 /** Port 0 asks for any free port. */
@@ -45,11 +77,13 @@ export function readInput(file: string): Buffer {
   }
 }
 
+export function certificatesIn(text: string): string[] {
+  return text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
+}
+
 export function readRoots(file: string | undefined): string[] | undefined {
   if (file === undefined) return undefined;
-  const roots = readInput(file)
-    .toString()
-    .match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
-  if (!roots) throw new UsageError(`${file} holds no certificate in PEM form`);
+  const roots = certificatesIn(readInput(file).toString());
+  if (roots.length === 0) throw new UsageError(`${file} holds no certificate in PEM form`);
   return roots;
 }

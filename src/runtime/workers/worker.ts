@@ -1,0 +1,117 @@
+import cluster from 'node:cluster';
+import type { AuditHealth } from '../../audit/trail.js';
+import type { PolicySource } from '../../policy/policy.js';
+import { UsageError } from '../../wire/errors.js';
+import { packageFile } from '../folders.js';
+import { closeStrandedConnections } from './handoffs.js';
+import type { Addresses, FromWorker, Setup, ToWorker } from './messages.js';
+
+/** What a worker has beyond its drain time, to store its last events. Then it is killed. */
+const CLOSE_MS = 30_000;
+
+function fork() {
+  cluster.setupPrimary({
+    exec: packageFile('dist/src/runtime/workers/main.js'),
+    args: [],
+    serialization: 'advanced',
+    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+  });
+  const worker = cluster.fork();
+  closeStrandedConnections(worker.process);
+  return worker;
+}
+
+/** Unlike readline, it drops the unfinished line that a killed process leaves. */
+function wholeLines(onLine: (line: string) => void): (chunk: string) => void {
+  let rest = '';
+  return (chunk) => {
+    const lines = chunk.split('\n');
+    lines[0] = rest + (lines[0] ?? '');
+    rest = lines.pop() ?? '';
+    lines.forEach(onLine);
+  };
+}
+
+/** One worker process, as the primary sees it. */
+export class Worker {
+  /** Rejects with the cause when it ends before it serves. */
+  readonly started: Promise<Addresses>;
+  /** Gives the cause, once the process is gone and its last line has been read. */
+  readonly ended: Promise<Error>;
+  /** Its last answer. */
+  health: AuditHealth | undefined;
+  #state: 'loading' | 'starting' | 'serving' | 'ended' = 'loading';
+  #asked = 0;
+  readonly #waiting = new Map<number, (health?: AuditHealth) => void>();
+  readonly #process = fork();
+
+  /** `setup` is called as late as can be, so that it holds the policy in force. */
+  constructor(setup: () => Setup, onLine: (line: string) => void) {
+    const child = this.#process.process;
+    let failure: Error | undefined;
+    child.stdout?.setEncoding('utf8').on('data', wholeLines(onLine));
+    this.#process.on('error', (error) => (failure ??= error));
+    this.ended = new Promise((resolve) => {
+      child.once('close', (code, signal) => {
+        this.#state = 'ended';
+        for (const answer of this.#waiting.values()) answer();
+        resolve(failure ?? new Error(`a worker ended with ${signal ?? `exit code ${code ?? 0}`}`));
+      });
+    });
+    this.started = new Promise((resolve, reject) => {
+      void this.ended.then(reject);
+      this.#process.on('message', (message: FromWorker) => {
+        if (message.kind === 'loaded') {
+          this.#state = 'starting';
+          this.#send({ kind: 'setup', setup: setup() });
+        } else if (message.kind === 'serving') {
+          this.#state = 'serving';
+          resolve(message.addresses);
+        } else if (message.kind === 'failed') {
+          failure = new (message.usage ? UsageError : Error)(message.message);
+        } else {
+          this.health = message.health;
+          this.#waiting.get(message.id)?.(message.health);
+        }
+      });
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.#process.process.pid;
+  }
+
+  get serving(): boolean {
+    return this.#state === 'serving';
+  }
+
+  /** Its health, after `source` has come into force there. Undefined when no answer comes in time. */
+  ask(timeoutMs: number, source?: PolicySource): Promise<AuditHealth | undefined> {
+    if (this.#state === 'loading' || this.#state === 'ended') return Promise.resolve(undefined);
+    const id = ++this.#asked;
+    return new Promise((resolve) => {
+      const answer = (health?: AuditHealth): void => {
+        clearTimeout(timer);
+        this.#waiting.delete(id);
+        resolve(health);
+      };
+      const timer = setTimeout(answer, timeoutMs);
+      this.#waiting.set(id, answer);
+      this.#send({ kind: 'question', id, source });
+    });
+  }
+
+  async close(graceMs: number): Promise<void> {
+    const kill = () => this.#process.process.kill('SIGKILL');
+    if (this.#state === 'loading') kill();
+    else this.#send({ kind: 'close', graceMs });
+    const timer = setTimeout(kill, graceMs + CLOSE_MS);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  #send(message: ToWorker): void {
+    // Only a worker that is ending fails to take a message, and `ended` reports that.
+    this.#process.send(message, () => undefined);
+  }
+}
