@@ -6,8 +6,11 @@ import { messageOf, UsageError } from '../wire/errors.js';
 import { addAuditCommand } from './audit.js';
 import { addCaCommand } from './ca.js';
 import { addDemoCommand } from './demo.js';
+import { addDoctorCommand } from './doctor.js';
+import { addEnvCommand } from './env.js';
 import { addNormalizeCommand } from './normalize.js';
 import { addPolicyCommand } from './policy.js';
+import { addRunCommand } from './run.js';
 import { addScanCommand } from './scan.js';
 import { addStartCommand } from './start.js';
 import { addUserCommand } from './user.js';
@@ -23,6 +26,9 @@ const program = new Command('lacuna')
   .exitOverride();
 
 addStartCommand(program);
+addRunCommand(program);
+addEnvCommand(program);
+addDoctorCommand(program);
 addDemoCommand(program);
 addScanCommand(program);
 addNormalizeCommand(program);

@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { isIP, type Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+import tls from 'node:tls';
+import { hostPort, type Address } from '../../proxy/origin.js';
+import { parseNextProxy } from '../../proxy/upstream/chain.js';
+
+const PROXY_MS = 10_000;
+/** Longer than the proxy waits for a service, so that its own account of a failure arrives. */
+const SERVICE_MS = 65_000;
+const MOST_CHARACTERS = 64 * 1024;
+
+export interface Answer {
+  status: number;
+  text: string;
+}
+
+async function read(status = 0, body: Readable, signal: AbortSignal): Promise<Answer> {
+  signal.addEventListener('abort', () => body.destroy(new Error('timed out')));
+  let text = '';
+  for await (const chunk of body.setEncoding('utf8')) {
+    text += chunk as string;
+    if (text.length > MOST_CHARACTERS) break;
+  }
+  return { status, text };
+}
+
+function send(proxy: URL, method: string, path: string, signal: AbortSignal): http.ClientRequest {
+  const { secure, host, port, headers } = parseNextProxy(proxy.href);
+  const options = { host, port, method, path, headers, signal, agent: false };
+  return (secure ? https : http).request(options).end();
+}
+
+/** Asks the proxy port for a file of its own. The request names no host that it could forward to. */
+export async function ownFile(proxy: URL, path: string): Promise<Answer> {
+  const signal = AbortSignal.timeout(PROXY_MS);
+  const [response] = (await once(send(proxy, 'GET', path, signal), 'response')) as [
+    IncomingMessage,
+  ];
+  return read(response.statusCode, response, signal);
+}
+
+/** A tunnel, or the proxy's refusal. */
+export async function connect(proxy: URL, to: Address): Promise<Socket | Answer> {
+  const signal = AbortSignal.timeout(SERVICE_MS);
+  const sent = send(proxy, 'CONNECT', hostPort(to), signal);
+  const [response, socket, head] = (await once(sent, 'connect')) as [
+    IncomingMessage,
+    Socket,
+    Buffer,
+  ];
+  if (head.length > 0) socket.unshift(head);
+  return response.statusCode === 200 ? socket : read(response.statusCode, socket, signal);
+}
+
+/** Shakes hands in a tunnel, trusting only `rootPem`. */
+export async function handshake(socket: Socket, host: string, rootPem: string): Promise<Socket> {
+  const servername = isIP(host) ? undefined : host;
+  const secured = tls.connect({ socket, host, servername, ca: rootPem, rejectUnauthorized: true });
+  await once(secured, 'secureConnect', { signal: AbortSignal.timeout(PROXY_MS) });
+  return secured;
+}
+
+export async function frontPage(socket: Socket, to: Address): Promise<Answer> {
+  const signal = AbortSignal.timeout(SERVICE_MS);
+  const sent = http.request({ ...to, defaultPort: 443, createConnection: () => socket, signal });
+  const [response] = (await once(sent.end(), 'response')) as [IncomingMessage];
+  return read(response.statusCode, response, signal);
+}

@@ -1,0 +1,6 @@
+/** What one step found. It has failed when it has a remedy. */
+export interface Result {
+  step: string;
+  found: string;
+  remedy?: string;
+}

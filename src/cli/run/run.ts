@@ -1,0 +1,53 @@
+import { dataDir } from '../../runtime/folders.js';
+import { surviveFaults } from '../../runtime/faults.js';
+import { createLog, startService } from '../../runtime/service.js';
+import { localUrl, readRoots, type ServeFlags } from '../../runtime/settings.js';
+import { certificatesAt, ownRoots, writeBundle } from '../client/bundle.js';
+import { clientVariables, LOOPBACK } from '../client/variables.js';
+import { runCommand, type Ending } from './command.js';
+import { upstreamSettings } from './inherited.js';
+import { Summary } from './summary.js';
+
+/** For what the command's children still have open when it ends. */
+const GRACE_MS = 1000;
+
+const PRIVATE = { listen: '127.0.0.1:0', admin: 'off', users: undefined, workers: '1' };
+
+/** Gives the command's exit code. */
+export async function runBehindProxy(
+  file: string,
+  args: string[],
+  flags: ServeFlags,
+): Promise<number> {
+  const summary = new Summary();
+  const log = createLog(summary);
+  const roots = ownRoots(process.env);
+  const service = await startService(
+    { ...flags, ...upstreamSettings(flags, process.env), ...PRIVATE },
+    log,
+    {
+      // What the command would have trusted, such as a company's decrypting proxy, we trust for it.
+      upstreamCa: [...(readRoots(flags.upstreamCa) ?? []), ...roots],
+      onEvent: (event) => summary.observe(event),
+      ...(flags.auditLog === undefined && { auditLog: false }),
+    },
+  );
+  surviveFaults(log);
+
+  let ending: Ending;
+  try {
+    const { inspect, deny } = service.policy().hosts;
+    const variables = clientVariables({
+      proxy: localUrl(service.address),
+      bundle: await writeBundle(dataDir(flags), [...certificatesAt(service.caFile), ...roots]),
+      direct: LOOPBACK.filter((host) => !inspect.has(host) && !deny.has(host)),
+    });
+    // The master key opens the vault, and an agent may well print its environment.
+    ending = await runCommand(file, args, { ...process.env, ...variables, LACUNA_KEY: undefined });
+  } finally {
+    await service.close(GRACE_MS);
+  }
+  const report = ending.failure ? `lacuna: ${ending.failure}\n` : String(summary);
+  await new Promise((resolve) => process.stderr.on('error', resolve).write(report, resolve));
+  return ending.code;
+}
