@@ -106,6 +106,11 @@ export async function openPort(
         tcp.destroy();
         return;
       }
+      // Clients turn to their next proxy when a connection fails, and not when it answers 503.
+      if (transport.admission.shared && transport.handlers.halted() !== undefined) {
+        tcp.resetAndDestroy();
+        return;
+      }
       const connection = new Connection(
         transport,
         mode,
