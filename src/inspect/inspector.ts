@@ -10,6 +10,7 @@ import type { Limits } from '../wire/budget.js';
 import { captureOf } from './capture.js';
 import { Decision } from './decision.js';
 import { Findings } from './hits.js';
+import { BRIEF, isBrief, NotBrief, Pace } from './pace.js';
 import { Rules } from './rules.js';
 import { Scanner } from './scanner.js';
 import type { Capture, Job, Verdict } from './verdict.js';
@@ -34,10 +35,20 @@ export class Inspector {
     return this.decide(job, await this.decode(job));
   }
 
-  /** As `inspect`, but undefined, with nothing done, when the message is past these narrower limits. */
-  async inspectWithin(job: Job, limits: Limits): Promise<Verdict | undefined> {
-    const decoded = await this.decode(job, limits);
-    return decoded.pastLimit ? undefined : this.decide(job, decoded);
+  /**
+   * As `inspect`, for a thread that has streams to serve. It is undefined, with nothing done, for a
+   * message that would keep them waiting.
+   */
+  async inspectBriefly(job: Job): Promise<Verdict | undefined> {
+    if (job.body.length > BRIEF.bytes) return undefined;
+    const decoded = await this.decode(job, BRIEF);
+    if (decoded.pastLimit || !isBrief(decoded.reading)) return undefined;
+    try {
+      return await this.decide(job, decoded, new Pace());
+    } catch (error) {
+      if (error instanceof NotBrief) return undefined;
+      throw error;
+    }
   }
 
   /** A whole answer as it may be stored. `values` are those that were found in its exchange. */
@@ -59,7 +70,7 @@ export class Inspector {
     return decoded;
   }
 
-  private async decide(job: Job, decoded: DecodedMessage): Promise<Verdict> {
+  private async decide(job: Job, decoded: DecodedMessage, pace?: Pace): Promise<Verdict> {
     const { rules, scanner } = this;
     const { reading, destination, content, format } = decoded;
     const bytes = content?.bytes.length ?? job.body.length;
@@ -68,7 +79,7 @@ export class Inspector {
     const scope = this.scope(job.user, destination);
     const unsynced = await scope.sync();
     const findings = new Findings(meta.stage, job.maxFindings);
-    const context = { rules, scanner, scope, meta, findings, hooks: rules.active(meta) };
+    const context = { rules, scanner, scope, meta, findings, pace, hooks: rules.active(meta) };
     const verdict = await new Decision(job, decoded, context).verdict();
     // A token must be in the store before it leaves, since its answer may come to another node.
     verdict.vaultFailure = (await scope.save()) ?? unsynced;

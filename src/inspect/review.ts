@@ -8,6 +8,7 @@ import type { TextEdit } from '../wire/patch.js';
 import { actionOf, type Findings, type Hit } from './hits.js';
 import { askJudges, type Stop } from './judging.js';
 import { fixedWriting, Masking, RANK } from './masking.js';
+import type { Pace } from './pace.js';
 import { enforces, type ActiveHooks, type Rules } from './rules.js';
 import type { Scanner } from './scanner.js';
 
@@ -18,6 +19,8 @@ export interface ReviewContext {
   hooks: ActiveHooks;
   meta: HookMeta;
   findings: Findings;
+  /** Set on a thread that serves streams too. */
+  pace?: Pace;
 }
 
 /** Why a mask cannot be written into a passage. */
@@ -42,7 +45,7 @@ export class Review {
   }
 
   async run(passages: readonly Passage[]): Promise<void> {
-    const { hooks, scanner, scope, meta } = this.context;
+    const { hooks, scanner, scope, meta, pace } = this.context;
     const fromClient = meta.stage === 'request';
     for (const passage of passages) {
       const { text, role, policy } = passage;
@@ -55,6 +58,8 @@ export class Review {
       const hits = scanner.hits(hooks.detectors, passage);
       for (const hit of hits) this.take(passage, hit);
       if (fromClient && scope.hasValues) this.takeKnownValues(passage, hits);
+      const pause = pace?.after(text.length, this.hits.length);
+      if (pause) await pause;
     }
     // A message that is already blocked is not sent to a webhook either.
     if (hooks.judges.length === 0 || this.stop) return;

@@ -1,8 +1,12 @@
+import { LRUCache } from 'lru-cache';
+import { detached } from '../payload/literals.js';
 import type { Detector, HookMeta, Judge } from '../hooks/hook.js';
 import { keywordDetector } from '../hooks/keyword.js';
 import type { Direction } from '../payload/payload.js';
 import type { Hook, Policy } from '../policy/policy.js';
 import { deriveKey, keyedHash } from '../store/keys.js';
+
+const LONGEST_REMEMBERED = 256;
 
 export interface DetectorHook {
   hook: Hook;
@@ -43,6 +47,8 @@ export class Rules {
   private readonly judges: JudgeHook[] = [];
   private readonly canaries: CanaryHook[] = [];
   private readonly fingerprintKey: Buffer;
+  /** A conversation brings the same values on every turn. */
+  private readonly fingerprints = new LRUCache<string, string>({ max: 1024 });
 
   constructor(
     readonly policy: Policy,
@@ -75,7 +81,12 @@ export class Rules {
   }
 
   fingerprint(value: string): string {
-    return keyedHash(this.fingerprintKey, value).toString('hex', 0, 16);
+    let print = this.fingerprints.get(value);
+    if (print === undefined) {
+      print = keyedHash(this.fingerprintKey, value).toString('hex', 0, 16);
+      if (value.length <= LONGEST_REMEMBERED) this.fingerprints.set(detached(value), print);
+    }
+    return print;
   }
 }
 

@@ -33,11 +33,13 @@ function score(base: number, weight: number, floor: number, signals: Signals): n
 export function scoreDocument(document: WireNode, shape: Shape): number {
   const keys = new Set(document.members.map((member) => member.key));
   const required = shape.required.map((entry) => entry.split('|'));
-  const known = new Set([...required.flat(), ...shape.optional]);
+  const bonus = shape.optional.map((key) => keys.has(key));
+  const isKnown = (key: string): boolean =>
+    shape.optional.includes(key) || required.some((choice) => choice.includes(key));
   return score(0.5, 0.4, 0.4, {
     required: required.map((choice) => choice.some((key) => keys.has(key))),
-    bonus: shape.optional.map((key) => keys.has(key)),
-    unknown: [...keys].filter((key) => !known.has(key)).length,
+    bonus,
+    unknown: [...keys].filter((key) => !isKnown(key)).length,
     observed: keys.size,
   });
 }

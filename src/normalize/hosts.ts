@@ -1,5 +1,6 @@
 /** A host name as it is compared: lower case, with no final dot and no IPv6 brackets. */
 export function canonicalHost(host: string): string {
+  if (!/[^a-z\d.*-]|\.$/.test(host)) return host;
   return host
     .toLowerCase()
     .replace(/\.+$/, '')

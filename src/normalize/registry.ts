@@ -1,9 +1,12 @@
+import { LRUCache } from 'lru-cache';
 import { UsageError } from '../wire/errors.js';
 import type { Adapter, Codec, Format, Meta, Route } from './format.js';
 import { hostSet, type HostSet } from './hosts.js';
 
 /** How much of a body a probe sees. */
 const PROBE_BYTES = 64 * 1024;
+
+const REMEMBERED = 256;
 
 /** Where a message is going. */
 export interface Destination {
@@ -25,6 +28,12 @@ interface Key {
   adapter: string;
   path?: RegExp;
   format: Format;
+}
+
+interface Service {
+  adapter: Adapter;
+  hosts: HostSet;
+  shared: HostSet;
 }
 
 function parseKey(key: string, format: Format): Key {
@@ -51,7 +60,13 @@ export class Registry {
   /** Every format, in an order that all threads agree on. */
   readonly formats: readonly Format[];
   private readonly keys: readonly Key[];
-  private readonly services: readonly { adapter: Adapter; hosts: HostSet; shared: HostSet }[];
+  private readonly services: readonly Service[];
+  // Every request asks these, and nearly always of the same few hosts and paths.
+  private readonly byHost = new LRUCache<string, Service[]>({
+    max: REMEMBERED,
+    memoMethod: (host) => this.services.filter(({ hosts }) => hosts.has(host)),
+  });
+  private readonly byKey = new LRUCache<string, readonly Format[]>({ max: REMEMBERED });
 
   constructor(
     readonly codecs: readonly Codec[],
@@ -81,9 +96,10 @@ export class Registry {
 
   /** Several adapters may serve one host. The first with a route for the message takes it. */
   destination(meta: Meta): Destination {
-    const services = this.services.filter(({ adapter, hosts }) =>
-      meta.adapter === undefined ? hosts.has(meta.host) : adapter.id === meta.adapter,
-    );
+    const services =
+      meta.adapter === undefined
+        ? this.byHost.memo(meta.host)
+        : this.services.filter(({ adapter }) => adapter.id === meta.adapter);
     const serviceOf = (adapter: Adapter | undefined): string =>
       adapter && !adapter.separateHosts ? adapter.id : meta.host;
     for (const { adapter } of services) {
@@ -113,7 +129,14 @@ export class Registry {
   }
 
   /** One host can speak several formats, so a path outranks an adapter that only the host implied. */
-  keyed(meta: Meta, adapter: Adapter | undefined): Format[] {
+  keyed(meta: Meta, adapter: Adapter | undefined): readonly Format[] {
+    const question = `${meta.adapter ?? ''} ${adapter?.id ?? ''} ${meta.path}`;
+    let formats = this.byKey.get(question);
+    if (!formats) this.byKey.set(question, (formats = this.findKeyed(meta, adapter)));
+    return formats;
+  }
+
+  private findKeyed(meta: Meta, adapter: Adapter | undefined): Format[] {
     const name = meta.adapter ?? adapter?.id;
     const byPath = this.keys.filter((key) => key.path?.test(meta.path));
     const both = byPath.filter((key) => key.adapter === name);

@@ -15,6 +15,11 @@ export function isDistinctive(value: string): boolean {
   return length >= 8 || value.includes('@');
 }
 
+/** A copy of a value that is to be kept. A slice would keep the whole of its text alive. */
+export function detached(value: string): string {
+  return structuredClone(value);
+}
+
 function isMixedCase(value: string): boolean {
   return (value.match(/\p{Ll}\p{Lu}/gu)?.length ?? 0) >= 3;
 }

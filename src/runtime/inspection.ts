@@ -7,11 +7,10 @@ import type { Inspection } from '../proxy/pipeline/services.js';
 import { registryFor } from '../registry.js';
 import type { StoreLocation } from '../store/store.js';
 import type { Vault } from '../vault/vault.js';
-import type { Limits } from '../wire/budget.js';
 import { packageFile } from './folders.js';
 
-/** A message within these is inspected where it arrived. A larger one, or a bomb, would stall other streams. */
-const INLINE: Limits = { bytes: 256 * 1024, depth: 512, nodes: 20_000 };
+/** An answer up to this size is masked for storing where it arrived. */
+const SMALL_CAPTURE = 64 * 1024;
 
 /** Threads also bound memory: only this many large messages are open at once. */
 const MOST_THREADS = 4;
@@ -55,8 +54,7 @@ export class PooledInspection implements Inspection {
   }
 
   async inspect(inspector: Inspector, job: Job): Promise<Verdict> {
-    const small = job.body.length <= INLINE.bytes;
-    const inline = small ? await inspector.inspectWithin(job, INLINE) : undefined;
+    const inline = await inspector.inspectBriefly(job);
     if (inline) return inline;
     const verdict = await this.run<Verdict>(inspector, { job });
     // The answer is restored on this thread, with the tokens that the other one made.
@@ -68,7 +66,7 @@ export class PooledInspection implements Inspection {
 
   capture(inspector: Inspector, job: Job, values: readonly string[]): Promise<Capture | undefined> {
     const plain = job.meta.headers['content-encoding'] === undefined;
-    if (plain && job.body.length <= INLINE.bytes / 4) return inspector.capture(job, values);
+    if (plain && job.body.length <= SMALL_CAPTURE) return inspector.capture(job, values);
     return this.run(inspector, { job, values });
   }
 

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { isDistinctive, LiteralSet, type Occurrence } from '../payload/literals.js';
+import { detached, isDistinctive, LiteralSet, type Occurrence } from '../payload/literals.js';
 import { keyedHash } from '../store/keys.js';
 import type { VaultRows } from '../store/vault-rows.js';
 import { messageOf } from '../wire/errors.js';
@@ -32,6 +32,7 @@ const RENEW_AFTER = 0.1;
 /** What the vault holds for one user at one service, kept in step with the store. */
 export class Scope {
   private held = new Map<string, Held>();
+  private ids = new Map<string, string>();
   private literals = new LiteralSet<string>();
   /** The lengths of the texts on file. Most texts are ruled out by theirs, and are never hashed. */
   private lengths = new Set<number>();
@@ -78,7 +79,7 @@ export class Scope {
 
   /** The id of a value's token. It depends on the key, the user, the service and the value alone. */
   idOf(value: string): string {
-    return tokenId(keyedHash(this.keys.token, this.name, value));
+    return this.ids.get(value) ?? tokenId(keyedHash(this.keys.token, this.name, value));
   }
 
   value(id: string): KnownValue | undefined {
@@ -87,7 +88,7 @@ export class Scope {
   }
 
   keepValue(id: string, entry: KnownValue): void {
-    this.keep(id, entry);
+    this.keep(id, { ...entry, value: detached(entry.value) });
   }
 
   /** Where the distinctive values stand in a text. */
@@ -137,11 +138,13 @@ export class Scope {
     this.held.set(id, held);
     if (entry.kind !== 'value') this.lengths.add(entry.length);
     else if (isDistinctive(entry.value)) this.literals.add(entry.value, id);
+    if (entry.kind === 'value') this.ids.set(entry.value, id);
     this.hasValues ||= entry.kind === 'value';
   }
 
   private clear(): void {
     this.held = new Map();
+    this.ids = new Map();
     this.literals = new LiteralSet();
     this.lengths = new Set();
     this.weight = 1024;

@@ -6,7 +6,10 @@ import { spliceInPlace, type Container, type Layer } from './container.js';
 export type NodeKind = 'object' | 'array' | 'text' | 'bytes' | 'number' | 'literal';
 
 const NO_NODES: readonly WireNode[] = [];
-const paths = new Map<string, (readonly string[] | undefined)[]>();
+/** The keys that each step of a path takes; undefined for any. */
+type Steps = readonly (readonly string[] | undefined)[];
+
+const paths = new Map<string, Steps>();
 
 /** A value in a message, with its place in the bytes. Nothing is decoded until it is asked for. */
 export class WireNode {
@@ -138,25 +141,22 @@ export class WireNode {
 
   /** The member with exactly this key. Of duplicates it is the last, as in JSON and protobuf. */
   member(key: string): WireNode | undefined {
-    return this.members.findLast((child) => child.key === key);
+    const { members } = this;
+    let index = members.length - 1;
+    while (index >= 0 && members[index]?.key !== key) index--;
+    return index < 0 ? undefined : members[index];
   }
 
   /** Every node at a path such as `messages.*.content|text`: `*` is any key, and `|` a choice. */
   all(path: string): WireNode[] {
-    let nodes: WireNode[] = [this];
-    for (const keys of stepsOf(path)) {
-      const next: WireNode[] = [];
-      for (const node of nodes) {
-        for (const child of node.members) if (!keys || keys.includes(child.key)) next.push(child);
-      }
-      nodes = next;
-    }
-    return nodes;
+    const found: WireNode[] = [];
+    collect(this, stepsOf(path), 0, found);
+    return found;
   }
 
   /** The last node at a path. */
   get(path: string): WireNode | undefined {
-    return this.all(path).at(-1);
+    return last(this, stepsOf(path), 0);
   }
 
   /** The text at a path, when it is a string. */
@@ -183,7 +183,28 @@ export class WireNode {
   }
 }
 
-function stepsOf(path: string): (readonly string[] | undefined)[] {
+function collect(node: WireNode, steps: Steps, step: number, found: WireNode[]): void {
+  const keys = steps[step];
+  for (const child of node.members) {
+    if (keys && !keys.includes(child.key)) continue;
+    if (step + 1 < steps.length) collect(child, steps, step + 1, found);
+    else found.push(child);
+  }
+}
+
+function last(node: WireNode, steps: Steps, step: number): WireNode | undefined {
+  const keys = steps[step];
+  const { members } = node;
+  for (let index = members.length - 1; index >= 0; index--) {
+    const child = members[index];
+    if (!child || (keys && !keys.includes(child.key))) continue;
+    const found = step + 1 < steps.length ? last(child, steps, step + 1) : child;
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function stepsOf(path: string): Steps {
   let steps = paths.get(path);
   if (!steps) {
     steps = path.split('.').map((step) => (step === '*' ? undefined : step.split('|')));

@@ -35,10 +35,12 @@ function formatsFor(registry: Registry, options: AnswerOptions): Format[] {
   const isCodec = registry.codecs.some((codec) => codec.format === own);
   if (own && !isCodec) return [own];
   // A request that only its shape identified may be answered in a neighbouring dialect.
-  const sniffed = registry.codecs.flatMap((codec) => (codec.sniff ? codec.format : []));
   const keyed = registry.keyed(meta, destination.adapter);
-  const likely = own !== undefined || meta.method === 'POST' || keyed.length > 0;
-  return likely ? [...new Set([...(own ? [own] : []), ...keyed, ...sniffed])] : [];
+  if (!own && meta.method !== 'POST' && keyed.length === 0) return [];
+  const formats = new Set(own ? [own] : []);
+  for (const format of keyed) formats.add(format);
+  for (const { format, sniff } of registry.codecs) if (sniff) formats.add(format);
+  return [...formats];
 }
 
 /** Begins to follow an answer. It is undefined for one that no codec or adapter could claim. */

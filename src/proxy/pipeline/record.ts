@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { v7 as uuid } from 'uuid';
 import type { AuditEntry, AuditEvent, AuditTrail, Outcome } from '../../audit/event.js';
 import type { Capture, Finding } from '../../inspect/verdict.js';
 import type { Policy } from '../../policy/policy.js';
@@ -28,7 +28,8 @@ export function newEvent(
   const outcome = 'forwarded';
   return {
     version: 1,
-    id: randomUUID(),
+    // Ids that sort by time keep the store's index compact.
+    id: uuid(),
     time,
     user,
     client,

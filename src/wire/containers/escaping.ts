@@ -17,24 +17,34 @@ export function spliceEscaped(
   escaping: Escaping,
 ): Patch[] {
   const { raw } = node;
-  let written = 0;
-  let read = 0;
-  const advance = (to: number): number => {
-    while (read < to) {
-      if (raw[written] === escaping.marker) {
-        const lengths = escaping.measure(raw, written);
-        written += lengths[0];
-        read += lengths[1];
-      } else {
-        written++;
-        read++;
-      }
-    }
-    return node.start + written;
-  };
+  const cursor = { written: 0, read: 0 };
   return patches.map((patch) => ({
-    start: advance(patch.start),
-    end: advance(patch.end),
+    start: node.start + advance(cursor, patch.start, raw, escaping),
+    end: node.start + advance(cursor, patch.end, raw, escaping),
     bytes: escaping.escape(patch.bytes),
   }));
+}
+
+/** Moves the cursor on to an offset of the content, and returns where that is written. */
+function advance(
+  cursor: { written: number; read: number },
+  to: number,
+  raw: Buffer,
+  escaping: Escaping,
+): number {
+  const { marker } = escaping;
+  let { written, read } = cursor;
+  while (read < to) {
+    const from = written;
+    const stop = written + to - read;
+    while (written < stop && raw[written] !== marker) written++;
+    read += written - from;
+    if (read === to) break;
+    const lengths = escaping.measure(raw, written);
+    written += lengths[0];
+    read += lengths[1];
+  }
+  cursor.written = written;
+  cursor.read = read;
+  return written;
 }

@@ -6,10 +6,12 @@ import { shifted, type Patch } from '../patch.js';
 import { spliceEscaped, type Escaping } from './escaping.js';
 import { JsonParser, stringAt } from './json-parser.js';
 
+const SHORT_ESCAPE = [2, 1] as const;
+
 const STRINGS: Escaping = {
   marker: 0x5c,
   measure(raw, at) {
-    if (raw[at + 1] !== 0x75) return [2, 1];
+    if (raw[at + 1] !== 0x75) return SHORT_ESCAPE;
     const unit = parseInt(raw.toString('latin1', at + 2, at + 6), 16);
     const paired = /^\\ud[c-f]/i.test(raw.toString('latin1', at + 6, at + 10));
     if (unit >= 0xd800 && unit < 0xdc00 && paired) return [12, 4];
