@@ -1,12 +1,12 @@
-// The program of a worker process. Its audit lines go to standard output, which the primary reads.
-// node:cluster ends it when the primary is gone.
+// The program of a worker process. node:cluster ends it when the primary is gone.
+import { Socket } from 'node:net';
 import { compilePolicy } from '../../policy/load.js';
 import { openAuthority } from '../../proxy/ca/authority.js';
 import { messageOf, UsageError } from '../../wire/errors.js';
 import { surviveFaults } from '../faults.js';
 import { createLog } from '../log.js';
 import { startNode, type ProxyNode } from '../node.js';
-import type { FromWorker, Setup, ToWorker } from './messages.js';
+import { AUDIT_FD, type FromWorker, type Setup, type ToWorker } from './messages.js';
 
 const log = createLog().child({ worker: process.pid });
 let node: ProxyNode | undefined;
@@ -24,7 +24,8 @@ async function start(setup: Setup): Promise<void> {
     throw new UsageError(`the CA in ${setup.caDir} has another root by now: restart Lacuna`);
   }
   const policy = compilePolicy(setup.source);
-  node = await startNode({ ...setup.node, policy, authority, auditLog: undefined, log });
+  const auditLog = new Socket({ fd: AUDIT_FD, readable: false });
+  node = await startNode({ ...setup.node, policy, authority, auditLog, log });
   ({ drainMs } = setup);
   surviveFaults(log);
   const { address, gatewayAddress } = node;

@@ -2,6 +2,9 @@ import type { AuditHealth } from '../../audit/trail.js';
 import type { PolicySource } from '../../policy/policy.js';
 import type { NodeOptions, ProxyNode } from '../node.js';
 
+/** A worker's audit lines have a pipe of their own, since any library may print to standard output. */
+export const AUDIT_FD = 4;
+
 /** What a worker needs beside the options of a node, which hold things that cannot be sent. */
 export interface WorkerSettings {
   caDir: string;

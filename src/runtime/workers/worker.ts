@@ -1,10 +1,17 @@
 import cluster from 'node:cluster';
+import type { Readable } from 'node:stream';
 import type { AuditHealth } from '../../audit/trail.js';
 import type { PolicySource } from '../../policy/policy.js';
 import { UsageError } from '../../wire/errors.js';
 import { packageFile } from '../folders.js';
 import { closeStrandedConnections } from './handoffs.js';
-import type { Addresses, FromWorker, Setup, ToWorker } from './messages.js';
+import {
+  AUDIT_FD,
+  type Addresses,
+  type FromWorker,
+  type Setup,
+  type ToWorker,
+} from './messages.js';
 
 /** What a worker has beyond its drain time, to store its last events. Then it is killed. */
 const CLOSE_MS = 30_000;
@@ -14,7 +21,7 @@ function fork() {
     exec: packageFile('dist/src/runtime/workers/main.js'),
     args: [],
     serialization: 'advanced',
-    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+    stdio: ['ignore', process.stderr.fd, 'inherit', 'ipc', 'pipe'],
   });
   const worker = cluster.fork();
   closeStrandedConnections(worker.process);
@@ -49,7 +56,8 @@ export class Worker {
   constructor(setup: () => Setup, onLine: (line: string) => void) {
     const child = this.#process.process;
     let failure: Error | undefined;
-    child.stdout?.setEncoding('utf8').on('data', wholeLines(onLine));
+    const lines = child.stdio[AUDIT_FD] as Readable | undefined;
+    lines?.setEncoding('utf8').on('data', wholeLines(onLine));
     this.#process.on('error', (error) => (failure ??= error));
     this.ended = new Promise((resolve) => {
       child.once('close', (code, signal) => {
