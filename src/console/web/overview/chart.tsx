@@ -19,7 +19,12 @@ interface ChartProps {
 }
 
 const STEPS: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
+const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
+const TICKS = [
+  ...[2, 5, 10, 20, 60, 240, 480].map((minutes) => minutes * MINUTE_MS),
+  ...[1, 2, 5, 10, 15, 30].map((days) => days * DAY_MS),
+];
 
 export function sumOf(counts: Overview['outcomes'], layers: readonly Layer[]): number {
   return layers.flatMap(({ outcomes }) => outcomes).reduce((sum, name) => sum + counts[name], 0);
@@ -33,14 +38,17 @@ function gridLines(peak: number, most: number): number[] {
   return Array.from({ length: Math.max(Math.ceil(peak / step), 1) + 1 }, (_, line) => line * step);
 }
 
-function TimeAxis({ overview: { series, from, to }, small }: ChartProps) {
-  const every = Math.ceil(series.length / (small ? 3 : 6));
-  const days = (to - from) / DAY_MS;
-  const label = days > 6 ? day : minute;
+/** Labels the columns in which a round local time is reached. */
+function TimeAxis({ overview: { series, from, to, stepMs }, small }: ChartProps) {
+  const least = (to - from) / (small ? 4 : 8);
+  const tick = TICKS.find((ms) => ms >= least) ?? least;
+  const label = tick >= DAY_MS ? day : minute;
+  const ticksTo = (time: number) =>
+    Math.floor((time - new Date(time).getTimezoneOffset() * MINUTE_MS) / tick);
   return (
     <div class="chart-times" aria-hidden="true">
-      {series.map(({ time }, index) => (
-        <span>{index % every === Math.floor(every / 2) && <i>{label(time)}</i>}</span>
+      {series.map(({ time }) => (
+        <span>{ticksTo(time) > ticksTo(time - stepMs) && <i>{label(time)}</i>}</span>
       ))}
     </div>
   );
