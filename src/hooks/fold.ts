@@ -1,4 +1,5 @@
 import type { Detector } from './hook.js';
+import { Latest } from './latest.js';
 import { holdsAt } from './words.js';
 
 const INVISIBLE = '\\u00ad\\u200b-\\u200f\\u202a-\\u202e\\u2060-\\u2064\\u2066-\\u2069\\ufeff';
@@ -68,16 +69,11 @@ export function needsFolding(text: string): boolean {
   return sharedFold(text) !== undefined;
 }
 
-let latest: { original: string; folded: Folded | undefined } | undefined;
+const latest = new Latest((original) => ({ folded: fold(original) }));
 
-/** Detectors get the same text one after another, so they share its folding until the task ends. */
 function sharedFold(original: string): Folded | undefined {
-  if (original.length < WORTH_SHARING) {
-    return holdsAt(NOT_ASCII, original, 0) ? fold(original) : undefined;
-  }
-  if (!latest) queueMicrotask(() => (latest = undefined));
-  if (latest?.original !== original) latest = { original, folded: fold(original) };
-  return latest.folded;
+  if (original.length >= WORTH_SHARING) return latest.of(original).folded;
+  return holdsAt(NOT_ASCII, original, 0) ? latest.of(original).folded : undefined;
 }
 
 function originalOffset({ dropped }: Folded, offset: number): number {

@@ -6,8 +6,8 @@ import { LONGEST_BODY, PREFIXED_RULES } from './secret/prefixed.js';
 import { PRIVATE_KEY, openPrivateKey } from './secret/private-key.js';
 import type { SecretRule } from './secret/rule.js';
 import { SHAPED_RULES } from './secret/shaped.js';
-import { TriggerTable } from './secret/triggers.js';
 import { selectRules } from './selection.js';
+import { triggersIn, watch } from './triggers.js';
 import { runStart } from './words.js';
 
 /** Where several rules find the same value, the first of them names it. */
@@ -32,20 +32,26 @@ function byRank(a: Match, b: Match): number {
 export function secretDetector(names: readonly string[] = SECRET_RULES): Detector {
   const rules = selectRules(RULES, names, 'secret rule');
   const readsKeys = rules.includes(NAMED_SECRET);
-  const table = new TriggerTable<SecretRule>();
-  for (const rule of rules) for (const literal of new Set(rule.triggers)) table.add(literal, rule);
+  const byLiteral: SecretRule[][] = [];
+  for (const rule of rules) {
+    for (const literal of new Set(rule.triggers)) (byLiteral[watch(literal)] ??= []).push(rule);
+  }
 
   function scan(text: string, context: ScanContext): Match[] {
     const matches: Match[] = [];
     // No rule reads the same long value twice.
     let resume: Map<SecretRule, number> | undefined;
-    table.search(text, (rule, at) => {
-      if ((context.precise && !rule.precise) || at < (resume?.get(rule) ?? 0)) return;
-      const found = rule.confirm(text, at, context);
-      if (found === undefined) return;
-      (resume ??= new Map()).set(rule, typeof found === 'number' ? found : found.end);
-      if (typeof found !== 'number') matches.push({ rule: rule.name, ...found });
-    });
+    const { literals } = triggersIn(text);
+    for (let index = 0; index < literals.length; index += 2) {
+      const at = literals[index + 1] ?? 0;
+      for (const rule of byLiteral[literals[index] ?? 0] ?? []) {
+        if ((context.precise && !rule.precise) || at < (resume?.get(rule) ?? 0)) continue;
+        const found = rule.confirm(text, at, context);
+        if (found === undefined) continue;
+        (resume ??= new Map()).set(rule, typeof found === 'number' ? found : found.end);
+        if (typeof found !== 'number') matches.push({ rule: rule.name, ...found });
+      }
+    }
     const whole = readsKeys && !context.precise && context.key && secretUnderKey(text, context.key);
     if (whole) matches.push({ rule: NAMED_SECRET.name, ...whole });
     return matches.length === 0 ? matches : outsideMasks(text, merged(matches.sort(byRank)));

@@ -54,7 +54,17 @@ export function tailStart(text: string, pattern: RegExp, reach: number): number 
   return matchAt(pattern, text, Math.max(0, text.length - reach))?.index ?? text.length;
 }
 
+/** A test for the end of a text. Unlike a pattern with `$`, it is not tried at every offset. */
+export function ending(pattern: RegExp): (text: string) => boolean {
+  const behind = new RegExp(`(?<=${pattern.source})`, `${pattern.flags}y`);
+  return (text) => holdsAt(behind, text, text.length);
+}
+
+const HUMP = /[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z]{2})/g;
+
 /** `billingPhone_no` reads as `billing phone no`. */
 export function asWords(text: string): string {
-  return text.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_-]/g, ' ').toLowerCase();
+  const lower = text.toLowerCase();
+  const parted = lower !== text && holdsAt(HUMP, text, 0);
+  return (parted ? text.replace(HUMP, '$& ').toLowerCase() : lower).replace(/[_-]/g, ' ');
 }

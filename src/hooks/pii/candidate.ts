@@ -1,13 +1,14 @@
 import type { ScanContext } from '../hook.js';
-import { MASK } from '../matches.js';
-import { asWords, holdsAt } from '../words.js';
+import { MASK, mayHoldMask } from '../matches.js';
+import { asWords, holdsAt, matchAt } from '../words.js';
 
 const BEFORE = 56;
 export const AFTER = 32;
 const LONGEST_MASK = 100;
 
 /** The label of a field, unless it is one such as `number` that leans on the label above it. */
-const OWN_LABEL = /[\n,;{&](?![^a-z]*(?:number|value|no)\W)[^\n,;{&]*[a-z]["']? ?[:=][ "']*$/;
+const OWN_LABEL =
+  /(?<=([\n,;{&](?![^a-z]*(?:number|value|no)\W)[^\n,;{&]*[a-z]["']? ?[:=][ "']*))/y;
 /** These keys hold any text, although some of them are cues in a sentence. */
 const GENERIC_KEY = /(?:text|content|prompt|message|answer|description|title|code)s?$/i;
 const NAMING_CLAUSE = /^ ?(?:(?:is|was|as|ist|est|es) |[(是は])(?:(?!LCN-)[^\n,;.:=[\d])*/;
@@ -36,11 +37,13 @@ export class Surroundings {
   private read(): string {
     const { text, offset } = this;
     // A mask names its rule, and is shorter than some values: neither may make a new cue.
-    const parts = text.slice(Math.max(0, offset - BEFORE - LONGEST_MASK), offset).split(MASK);
+    const reach = text.slice(Math.max(0, offset - BEFORE - LONGEST_MASK), offset);
+    const parts = mayHoldMask(reach) ? reach.split(MASK) : [reach];
     const key = offset <= BEFORE && parts.length === 1 ? this.context.key : undefined;
-    const near = (parts.at(-1) ?? '').slice(-BEFORE).replace(/\\[nrt]/g, '\n');
+    const written = (parts.at(-1) ?? '').slice(-BEFORE);
+    const near = written.includes('\\') ? written.replace(/\\[nrt]/g, '\n') : written;
     const words = asWords(key && !GENERIC_KEY.test(key) ? `${key.slice(-BEFORE)}: ${near}` : near);
-    return words.slice(Math.max(0, words.search(OWN_LABEL)));
+    return matchAt(OWN_LABEL, words, words.length)?.[1] ?? words;
   }
 }
 

@@ -1,3 +1,4 @@
+import { ending } from '../words.js';
 import type { Candidate } from './candidate.js';
 import { luhn } from './checksums.js';
 import { cues, type NumberRule } from './rule.js';
@@ -27,7 +28,7 @@ const CARD_WORDS = cues(
   'cvv|cvc|expiry|credit|debit|(?:kredit)?karten?(?:nummer)?|carte|tarjeta|cartão|carta|kaart',
   'карт[аыуе]|カード|信用卡|银行卡|卡号|카드',
 );
-const NAMED_AS_ID = /(?<![a-z])(?:\w?ids?|uuid|seed|nonce|hash|order|tracking|imei)\W{0,5}$/;
+const namedAsId = ending(/(?<![a-z])(?:\w?ids?|uuid|seed|nonce|hash|order|tracking|imei)\W{0,5}/);
 const IN_SENTENCE = /(?<=\p{L}{2}[:,]? )/uy;
 const NEAR_SPACE = /(?<=\s|[\u3000-\u9fff])/y;
 const IN_TABLE = /(?<=\d{4} \d{4} )/y;
@@ -40,39 +41,45 @@ function anyOf(...ranges: RegExp[]): RegExp {
 }
 
 function isCard(candidate: Candidate): boolean {
+  if (!luhn(candidate.value)) return false;
   const { digits, value } = candidate;
-  if (!luhn(digits) || /^(\d)\1*$/.test(digits) || TIMESTAMP.test(digits)) return false;
+  if (/^(\d)\1*$/.test(digits) || TIMESTAMP.test(digits)) return false;
   const common = COMMON.test(digits);
   const issued = common || RARE.test(digits);
   const grouped = value !== digits;
   if (grouped && candidate.afterNumber && candidate.preceded(IN_TABLE)) return false;
   if (grouped && (candidate.preceded(HEX_BEFORE) || candidate.followed(HEX_AFTER))) return false;
   if (candidate.precise) {
-    if (!common || candidate.joined || NAMED_AS_ID.test(candidate.before)) return false;
+    if (!common || candidate.joined || namedAsId(candidate.before)) return false;
     return grouped || candidate.preceded(NEAR_SPACE) || candidate.cued(CARD_WORDS);
   }
-  if (!grouped && NAMED_AS_ID.test(candidate.before)) return false;
+  if (grouped && common && !candidate.joined) return true;
+  if (!grouped && namedAsId(candidate.before)) return false;
   if (candidate.cued(CARD_WORDS)) return issued || candidate.alone;
   if (!issued || candidate.joined) return false;
-  if (grouped) return common || (digits.length >= 16 && candidate.alone);
+  if (grouped) return digits.length >= 16 && candidate.alone;
   return common ? !candidate.preceded(IN_ARITHMETIC) : candidate.preceded(IN_SENTENCE);
 }
 
 const GAP = '( - | {1,2}|[.-])';
 /** Three digits after four groups are the end of a long card, or else a security code. */
-const SHAPES = [
-  String.raw`\d{12,19}`,
-  String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{4}(?! \d{3}\b)`,
-  String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{4}\1\d{1,3}`,
-  String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{1,4}`,
-  String.raw`\d{4}${GAP}\d{6}\1\d{4,5}`,
-  String.raw`\d{4}${GAP}\d{4}\1\d{4}(?!\1\d)`,
+const SHAPES: [shape: string, digits: string[]][] = [
+  [String.raw`\d{12,19}`, ['12', '13', '14', '15', '16', '17', '18', '19']],
+  [String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{4}(?! \d{3}\b)`, ['4 4 4 4']],
+  [String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{4}\1\d{1,3}`, ['4 4 4 4']],
+  [String.raw`\d{4}${GAP}\d{4}\1\d{4}\1\d{1,4}`, ['4 4 4']],
+  [String.raw`\d{4}${GAP}\d{6}\1\d{4,5}`, ['4 6']],
+  [String.raw`\d{4}${GAP}\d{4}\1\d{4}(?!\1\d)`, ['4 4 4']],
 ];
 
 export const CREDIT_CARD: NumberRule = {
   name: 'credit_card',
   forms: [
-    ...SHAPES.map((shape) => ({ pattern: new RegExp(shape, 'y'), digits: 12, accepts: isCard })),
+    ...SHAPES.map(([shape, digits]) => ({
+      pattern: new RegExp(shape, 'y'),
+      digits,
+      accepts: isCard,
+    })),
     { pattern: /(?<=card|visa)\d{13,19}/iy, letters: 4, digits: 13, accepts: isCard },
   ],
 };

@@ -1,3 +1,5 @@
+import { isDigit } from '../words.js';
+
 /** Each check takes a value without its separators, in capitals. */
 export type Check = (value: string) => boolean;
 
@@ -21,11 +23,15 @@ export function elevenLess(weights: readonly number[]): Check {
   };
 }
 
+/** Passes over separators. */
 export function luhn(value: string): boolean {
   let sum = 0;
-  for (let place = 0; place < value.length; place++) {
-    const digit = digitAt(value, value.length - 1 - place) * (1 + (place % 2));
+  let factor = 1;
+  for (let index = value.length - 1; index >= 0; index--) {
+    if (!isDigit(value.charCodeAt(index))) continue;
+    const digit = digitAt(value, index) * factor;
     sum += digit > 9 ? digit - 9 : digit;
+    factor = 3 - factor;
   }
   return sum % 10 === 0;
 }
@@ -33,8 +39,9 @@ export function luhn(value: string): boolean {
 /** The remainder by 97, with A read as 10 up to Z as 35 (ISO 7064). */
 export function mod97(value: string): number {
   let remainder = 0;
-  for (const char of value) {
-    const number = parseInt(char, 36);
+  for (let index = 0; index < value.length; index++) {
+    const code = value.charCodeAt(index);
+    const number = isDigit(code) ? code - 0x30 : (code | 0x20) - 0x57;
     remainder = (remainder * (number > 9 ? 100 : 10) + number) % 97;
   }
   return remainder;

@@ -13,9 +13,8 @@ const DOMAIN = new RegExp(
   String.raw`(?:[${LETTERS}\d-]{1,63}\.){1,8}(?:xn--[a-z\d-]{2,59}|[${LETTERS}]{2,24})`,
   'y',
 );
-const PRIVATE_ENDINGS = new Set(
-  'example test invalid local localdomain internal intranet corp lan home'.split(' '),
-);
+const PRIVATE_ENDINGS =
+  'example test invalid local localdomain internal intranet corp lan home'.split(' ');
 
 /** What a local part takes in although it is not of the address: punctuation, or an escape's end. */
 const NOT_YET_ADDRESS =
@@ -30,13 +29,23 @@ const PLACEHOLDER =
   /^(?:user(?:name)?|name|foo|bar|test|you|me|e?mail|example|someone|your[\w.-]*)@(?:example|domain|bar|test)\.\w+$/i;
 const QUOTED = /(?<=["'`])/y;
 
+/** Asking the list of suffixes costs more than all the rest, and it has only so many endings. */
+const knownEndings = new Set(PRIVATE_ENDINGS);
+
+function isEnding(label: string): boolean {
+  if (knownEndings.has(label)) return true;
+  if (label.length < 2 || !parse(`a.com.${label}`, { extractHostname: false }).isIcann)
+    return false;
+  knownEndings.add(label);
+  return true;
+}
+
 /** The longest part of a host name that ends in a real top-level domain. */
 function knownDomain(host: string): string | undefined {
-  const labels = host.split('.');
-  for (let count = labels.length; count >= 2; count--) {
-    const ending = labels[count - 1]?.toLowerCase() ?? '';
-    const { isIcann } = parse(`a.com.${ending}`, { extractHostname: false });
-    if (isIcann === true || PRIVATE_ENDINGS.has(ending)) return labels.slice(0, count).join('.');
+  let end = host.length;
+  for (let dot = host.lastIndexOf('.'); dot > 0; dot = host.lastIndexOf('.', dot - 1)) {
+    if (isEnding(host.slice(dot + 1, end).toLowerCase())) return host.slice(0, end);
+    end = dot;
   }
   return undefined;
 }

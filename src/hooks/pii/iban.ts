@@ -29,21 +29,25 @@ const SHAPES = new Map(
   }),
 );
 
+const COUNTRIES = [...SHAPES.keys()].join('|');
+
 export const IBAN: NumberRule = {
   name: 'iban',
   forms: [
     {
-      pattern: /(?<=(?<lead>[a-z]{2}))\d\d(?:[ -]?[a-z\d]){11,29}/iy,
+      pattern: new RegExp(String.raw`(?<=${COUNTRIES})\d\d(?:[ -]?[a-z\d]){11,29}`, 'iy'),
+      lead: /(?<=(..))/y,
       letters: 2,
       digits: 2,
       trim: (value) => SHAPES.get(value.slice(0, 2).toUpperCase())?.exec(value)?.[0] ?? '',
-      accepts({ value, digits, joined }) {
+      accepts(candidate) {
+        const { value } = candidate;
+        const compact = value.replace(/[ -]/g, '');
+        if (mod97(compact.slice(4) + compact.slice(0, 4)) !== 1) return false;
         // A random id passes the check one time in 97, but it mixes cases or has few digits.
         const mixed = /[a-z]/.test(value.slice(2)) && /[A-Z]/.test(value.slice(2));
-        const compact = value.replace(/[ -]/g, '');
-        if (mixed || digits.length < compact.length / 2) return false;
-        if (joined && /^[a-f\d-]*$/.test(value)) return false;
-        return mod97(compact.slice(4) + compact.slice(0, 4)) === 1;
+        if (mixed || candidate.digits.length < compact.length / 2) return false;
+        return !(candidate.joined && /^[a-f\d-]*$/.test(value));
       },
     },
   ],

@@ -9,9 +9,11 @@ interface Identifier {
   /** The way of writing it that nothing else has. It needs no word, and counts in residue. */
   distinct?: RegExp;
   check?: checks.Check;
-  /** As in `Form`; `digits` is 9 unless set. */
+  /** What opens the value before its first digit, as the first group. */
+  lead?: string;
+  /** As in `Form`. */
   letters?: number[];
-  digits?: number;
+  digits: string[];
 }
 
 const MONTH_DAY = String.raw`(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])`;
@@ -25,94 +27,106 @@ const IDENTIFIERS: Identifier[] = [
   {
     name: 'us_ssn',
     shape: String.raw`(?!000|666)\d{3}~(?!00)\d\d~(?!0000)\d{4}`,
+    digits: ['3 2 4'],
     words: 'ssns?|ss ?(?:#|no|number)|social security|social(?= is|:)|soc sec|seguro social',
     distinct: /^[0-8]\d\d([-. ])\d\d\1\d{4}$/,
   },
   {
     name: 'us_itin',
     shape: String.raw`9\d\d~(?:5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])~\d{4}`,
+    digits: ['3 2 4'],
     words: 'itin|taxpayer|tax id',
     distinct: /^\d{3}-\d\d-\d{4}$/,
   },
   {
     name: 'us_ein',
     shape: String.raw`\d\d-?\d{7}`,
+    digits: ['2 7'],
     words: 'f?ein(?=\\W*(?:$|is|number|no))|employer id\\w*|federal tax id',
   },
   {
     name: 'us_routing_number',
     shape: String.raw`\d{9}`,
+    digits: ['9'],
     words: 'routing|aba|rtn',
     check: checks.multipleOf(10, [3, 7, 1, 3, 7, 1, 3, 7, 1]),
   },
   {
     name: 'ca_sin',
     shape: String.raw`[1-79]\d\d~\d{3}~\d{3}`,
+    digits: ['3 3 3'],
     words: 'sin(?!\\()|social insurance|nas|assurance sociale',
     check: checks.luhn,
   },
   {
     name: 'uk_nino',
-    shape: String.raw`(?<=\b(?<lead>(?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?))\d\d ?\d\d ?\d\d ?[A-D]`,
+    shape: String.raw`\d\d ?\d\d ?\d\d ?[A-D]`,
+    digits: ['2 2 2'],
     words: 'nino|national insurance|ni (?:number|no)',
     distinct: /^[A-Z]{2} \d\d ?\d\d ?\d\d [A-D]$/,
+    lead: String.raw`\b((?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?)`,
     letters: [0, 2],
-    digits: 6,
   },
   {
     name: 'uk_nhs',
     shape: String.raw`\d{3}~\d{3}~\d{4}`,
+    digits: ['3 3 4'],
     words: 'nhs|patient (?:number|no|id)',
     check: checks.multipleOf(11, [10, 9, 8, 7, 6, 5, 4, 3, 2, 1]),
   },
   {
     name: 'de_tax_id',
     shape: String.raw`[1-9]\d~\d{3}~\d{3}~\d{3}`,
+    digits: ['2 3 3 3'],
     words: 'steuer\\w*|id ?nr|identifikationsnummer|tax id',
     check: checks.germanTaxId,
   },
   {
     name: 'fr_nir',
     shape: String.raw`[1-478]~\d\d~\d\d~(?:\d\d|2[AB])~\d{3}~\d{3}~\d\d`,
+    digits: ['1 2 2 2 3 3 2', '1 2 2 1'],
     words: 's[ée]curit[ée] sociale|s[ée]cu|nir|insee|carte vitale|social security',
     distinct: /^\d \d\d \d\d \w\w \d{3} \d{3} \d\d$/,
     check: (value) => checks.key97(value.replace('2A', '19').replace('2B', '18')),
-    digits: 6,
   },
   {
     name: 'es_dni',
     shape: String.raw`\d\d\.?\d{3}\.?\d{3}~[A-Z]`,
+    digits: ['2 3 3'],
     words: 'dni|nif|d\\.n\\.i|documento',
     distinct: /^\d\d\.\d{3}\.\d{3}-[A-Z]$/,
     check: checks.spanishId,
-    digits: 8,
   },
   {
     name: 'es_nie',
-    shape: String.raw`(?<=\b(?<lead>[XYZ]-?))\d{7}-?[A-Z]`,
+    shape: String.raw`\d{7}-?[A-Z]`,
+    digits: ['7'],
     words: 'nie|nif|dni|extranjero',
     check: checks.spanishId,
+    lead: String.raw`\b([XYZ]-?)`,
     letters: [0, 1],
-    digits: 7,
   },
   {
     name: 'it_fiscal_code',
-    shape: String.raw`(?<=(?<lead>[A-Z]{6}))\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]`,
+    shape: String.raw`\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]`,
+    digits: ['2'],
     words: 'codice fiscale|fiscal code|cf',
     distinct: /^[A-Z\d]+$/,
     check: checks.italianFiscalCode,
+    lead: '([A-Z]{6})',
     letters: [6],
-    digits: 2,
   },
   {
     name: 'nl_bsn',
     shape: String.raw`\d{9}|\d{4}[. ]\d\d[. ]\d{3}|\d{3}[. ]\d{3}[. ]\d{3}`,
+    digits: ['4 2 3', '3 3 3'],
     words: 'bsn|burgerservicenummer|sofinummer',
     check: checks.multipleOf(11, [9, 8, 7, 6, 5, 4, 3, 2, -1]),
   },
   {
     name: 'be_national_number',
     shape: String.raw`\d\d~\d\d~\d\d~\d{3}~\d\d`,
+    digits: ['2 2 2 3 2'],
     words: 'rijksregister\\w*|niss|insz|registre national|national (?:number|register)',
     distinct: /^\d\d\.\d\d\.\d\d-\d{3}\.\d\d$/,
     check: (value) => checks.key97(value) || checks.key97(`2${value}`),
@@ -120,27 +134,29 @@ const IDENTIFIERS: Identifier[] = [
   {
     name: 'pl_pesel',
     shape: String.raw`\d{4}[0-3]\d{6}`,
+    digits: ['11'],
     words: 'pesel',
     check: checks.multipleOf(10, [1, 3, 7, 9, 1, 3, 7, 9, 1, 3, 1]),
   },
   {
     name: 'se_personnummer',
     shape: String.raw`(?:19|20)?\d\d[01]\d{3}[-+ ]?\d{4}`,
+    digits: ['6', '8', '10', '12'],
     words: 'personnummer|personnr|pnr|samordningsnummer|personal identity',
     check: (value) => checks.luhn(value.slice(-10)),
-    digits: 6,
   },
   {
     name: 'fi_hetu',
     shape: String.raw`[0-3]\d[01]\d{3}[-+A-FU-Y]\d{3}[\dA-Y]`,
+    digits: ['6'],
     words: 'hetu|henkilötunnus|personal identity',
     distinct: /^\d{6}[-+]\d{3}[A-Y]$/,
     check: checks.finnishId,
-    digits: 6,
   },
   {
     name: 'ch_ahv',
     shape: String.raw`756~\d{4}~\d{4}~\d\d`,
+    digits: ['3 4 4 2'],
     words: 'ahv|avs|sozialversicherung\\w*',
     distinct: /^756\.\d{4}\.\d{4}\.\d\d$/,
     check: checks.multipleOf(10, [1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1]),
@@ -148,6 +164,7 @@ const IDENTIFIERS: Identifier[] = [
   {
     name: 'br_cpf',
     shape: String.raw`\d{3}~\d{3}~\d{3}~\d\d`,
+    digits: ['3 3 3 2'],
     words: 'cpf',
     distinct: /^\d{3}\.\d{3}\.\d{3}-\d\d$/,
     check: (value) => CPF_CHECKS.every((check) => check(value)),
@@ -155,19 +172,22 @@ const IDENTIFIERS: Identifier[] = [
   {
     name: 'in_aadhaar',
     shape: String.raw`[2-9]\d{3}~\d{4}~\d{4}(?! \d{4})`,
+    digits: ['4 4 4'],
     words: 'aadhaa?r|uidai|आधार',
     check: (value) => checks.verhoeff(value) && value !== Array.from(value).reverse().join(''),
   },
   {
     name: 'in_pan',
-    shape: String.raw`(?<=(?<lead>[A-Z]{5}))\d{4}[A-Z]`,
+    shape: String.raw`\d{4}[A-Z]`,
+    digits: ['4'],
     words: 'pan|permanent account',
+    lead: '([A-Z]{5})',
     letters: [5],
-    digits: 4,
   },
   {
     name: 'cn_resident_id',
     shape: String.raw`[1-8]\d{5} ?(?:19|20)\d\d${MONTH_DAY} ?\d{3}[\dX]`,
+    digits: ['6 8 4', '6 8 3'],
     words: '身份证|身份證|身份号码|id card|resident id\\w*|id number',
     distinct: /^\d{17}X$/,
     check: checks.chineseId,
@@ -175,18 +195,21 @@ const IDENTIFIERS: Identifier[] = [
   {
     name: 'jp_my_number',
     shape: String.raw`\d{4}~\d{4}~\d{4}(?! \d{4})`,
+    digits: ['4 4 4'],
     words: 'マイナンバー|個人番号|my number|individual number',
     check: checks.elevenLess([6, 5, 4, 3, 2, 7, 6, 5, 4, 3, 2]),
   },
   {
     name: 'au_tfn',
     shape: String.raw`\d{3}~\d{3}~\d{3}`,
+    digits: ['3 3 3'],
     words: 'tfn|tax file',
     check: checks.multipleOf(11, [1, 4, 3, 7, 5, 8, 6, 9, 10]),
   },
   {
     name: 'za_id',
     shape: String.raw`\d\d${MONTH_DAY} ?\d{4} ?[0-2]\d ?\d`,
+    digits: ['6 4 2 1'],
     words: 'id (?:number|no)|identity|(?:sa|rsa|african|national) id',
     check: checks.luhn,
   },
@@ -196,19 +219,23 @@ const IDENTIFIERS: Identifier[] = [
 const SELF_CONTAINED = /^[^ ]*-[^ ]*$/;
 
 function formsOf(identifier: Identifier): Form[] {
-  const { shape, distinct, check, letters = [0], digits = 9 } = identifier;
-  const pattern = new RegExp(shape.replaceAll('~', '[ .-]?'), 'iy');
+  const { shape, distinct, check, letters = [0], digits } = identifier;
+  const behind = identifier.lead === undefined ? '' : `(?<=${identifier.lead})`;
+  const lead = behind === '' ? undefined : new RegExp(behind, 'iy');
+  const pattern = new RegExp(behind + shape.replaceAll('~', '[ .-]?'), 'iy');
   const words = cues(identifier.words);
   const accepts: Form['accepts'] = (candidate) => {
     const { value, precise } = candidate;
-    const compact = value.replace(/[ .+-]/g, '').toUpperCase();
-    if (check && (!check(compact) || /^(\d)\1*$/.test(compact))) return false;
+    if (check) {
+      const compact = value.replace(/[ .+-]/g, '').toUpperCase();
+      if (!check(compact) || /^(\d)\1*$/.test(compact)) return false;
+    }
     if (distinct?.test(value)) {
       if (SELF_CONTAINED.test(value) ? !candidate.joined : candidate.alone) return true;
     }
     return !precise && candidate.cued(words);
   };
-  return letters.map((count) => ({ pattern, letters: count, digits, accepts }));
+  return letters.map((count) => ({ pattern, lead, letters: count, digits, accepts }));
 }
 
 export const NATIONAL_IDENTIFIERS: readonly NumberRule[] = IDENTIFIERS.map((identifier) => ({

@@ -1,14 +1,13 @@
 import type { Match, ScanContext } from '../hook.js';
+import { triggersIn } from '../triggers.js';
 import { codeAt, holdsAt, isAlphanumeric, isDigit, isLetter, matchAt } from '../words.js';
 import { startsWord, tailStart } from '../words.js';
 import { AFTER, Candidate, Surroundings } from './candidate.js';
+import { Layouts, layoutOf } from './layout.js';
 import type { Form, NumberRule } from './rule.js';
 
-/**
- * Every value has two digits in a row, and the engine skips through text fast to find them. More
- * digits follow, or they stand among letters.
- */
-const TRIGGER = /\d\d(?=(?:[ .()/-]{0,3}\d){3}|(?<=[A-Za-z]{2}\d\d)[ -]?[A-Za-z\d]{3})/g;
+/** Every value has two digits in a row. More digits follow, or they stand among letters. */
+const PROMISING = /\d\d(?:(?:[ .()/-]{0,3}\d){3}|(?<=[A-Za-z]{2}\d\d)[ -]?[A-Za-z\d]{3})/y;
 const MAX_LETTERS = 6;
 const MAX_GAP = 3;
 const PERCENT = 0x25;
@@ -18,14 +17,30 @@ const GAP = new Uint8Array(0x80);
 for (const char of ' .-/()') GAP[char.charCodeAt(0)] = 1;
 
 /** A value may start inside a run of numbers after one of these. */
-const PARTING = new Set([' ', '/', '('].map((char) => char.charCodeAt(0)));
+const PARTING = new Uint8Array(0x80);
+for (const char of ' /(') PARTING[char.charCodeAt(0)] = 1;
 
 const ESCAPE_DIGITS = /(?<=%)[23]\d/y;
 /** Fractions, dates and versions: most of the numbers in code and logs, and none of them a value. */
 const EVERYDAY =
   /(?<=(?<![A-Za-z])\.)|(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d(?!\d)|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d(?!\d)|\d\d?\.\d\d?\.\d\d?\)? \(/y;
 
-type NamedForm = Form & { rule: string };
+/** A form with every field set: objects of one shape are quicker to read. */
+interface NamedForm extends Pick<Form, 'pattern' | 'accepts'> {
+  rule: string;
+  lead: Form['lead'];
+  trim: Form['trim'];
+  fewest: number;
+  layouts: Layouts | undefined;
+}
+
+function named(rule: string, { pattern, accepts, lead, trim, digits }: Form): NamedForm {
+  if (typeof digits === 'number') {
+    return { rule, pattern, accepts, lead, trim, fewest: digits, layouts: undefined };
+  }
+  const layouts = new Layouts(digits);
+  return { rule, pattern, accepts, lead, trim, fewest: layouts.fewestDigits, layouts };
+}
 
 function isGap(code: number): boolean {
   return code < 0x80 && GAP[code] === 1;
@@ -62,16 +77,17 @@ function firstMatch(
   around: Surroundings,
   at: number,
   digits: number,
+  layout: number,
 ): Match | undefined {
   const { text } = around;
   for (const form of forms) {
-    if (form.digits > digits || !holdsAt(form.pattern, text, at)) continue;
-    if (!form.trim && goesOn(text, form.pattern.lastIndex)) continue;
-    const found = matchAt(form.pattern, text, at);
-    if (!found) continue;
-    const lead = found.groups?.lead ?? '';
-    const value = form.trim?.(lead + found[0]) ?? lead + found[0];
-    const start = at - lead.length;
+    if (form.fewest > digits || (form.layouts && !form.layouts.allow(layout))) continue;
+    if (!holdsAt(form.pattern, text, at)) continue;
+    const matched = form.pattern.lastIndex;
+    if (!form.trim && goesOn(text, matched)) continue;
+    const start = at - ((form.lead && matchAt(form.lead, text, at)?.[1]?.length) ?? 0);
+    const whole = text.slice(start, matched);
+    const value = form.trim?.(whole) ?? whole;
     const end = start + value.length;
     if (value === '' || goesOn(text, end)) continue;
     if (form.accepts(new Candidate(around, value, start))) return { rule: form.rule, start, end };
@@ -83,11 +99,12 @@ function firstMatch(
 export function numberFinder(
   rules: readonly NumberRule[],
 ): (text: string, context: ScanContext, matches: Match[]) => void {
-  const forms = rules.flatMap(({ name, forms }) => forms.map((form) => ({ ...form, rule: name })));
   const byLetters = Array.from({ length: MAX_LETTERS + 1 }, (_, letters) =>
-    forms.filter((form) => (form.letters ?? 0) === letters),
+    rules.flatMap(({ name, forms }) =>
+      forms.filter((form) => (form.letters ?? 0) === letters).map((form) => named(name, form)),
+    ),
   );
-  const fewestDigits = byLetters.map((group) => Math.min(...group.map((form) => form.digits)));
+  const fewestDigits = byLetters.map((group) => Math.min(...group.map((form) => form.fewest)));
 
   /** Tries each start in the run of numbers that begins at `first`, and returns where it ends. */
   function readRun(
@@ -97,20 +114,32 @@ export function numberFinder(
     matches: Match[],
     again = true,
   ): number {
+    const starts: number[] = [];
+    const sizes: number[] = [];
     let digits = 0;
     let end = first;
-    for (let at = first; at >= 0; at = nextDigit(text, at, 1)) {
-      digits++;
+    for (let at = first; at >= 0; at = nextDigit(text, end - 1, 1)) {
       end = at + 1;
+      while (isDigit(codeAt(text, end))) end++;
+      starts.push(at);
+      sizes.push(end - at);
+      digits += end - at;
     }
     let settled = -2;
-    for (let at = first; at >= 0; at = nextDigit(text, at, 1), digits--) {
-      if (at < settled || (at > first && !PARTING.has(text.charCodeAt(at - 1)))) continue;
+    for (let group = 0; group < starts.length; digits -= sizes[group++] ?? 0) {
+      const at = starts[group] ?? 0;
+      if (at < settled || (at > first && PARTING[codeAt(text, at - 1)] !== 1)) continue;
       const letters = lettersBefore(text, at);
       if (letters < 0 || digits < (fewestDigits[letters] ?? Infinity)) continue;
       if (holdsAt(EVERYDAY, text, at)) continue;
       const around = new Surroundings(text, context, at, settled);
-      const match = firstMatch(byLetters[letters] ?? [], around, at, digits);
+      const match = firstMatch(
+        byLetters[letters] ?? [],
+        around,
+        at,
+        digits,
+        layoutOf(sizes, group),
+      );
       if (!match) continue;
       // What was passed over as one of a row of numbers may stand alone now that the row has ended.
       const passed = settled < 0 ? first : nextDigit(text, settled - 1, 1);
@@ -125,13 +154,13 @@ export function numberFinder(
 
   return (text, context, matches) => {
     let from = 0;
-    while (holdsAt(TRIGGER, text, from)) {
-      let first = TRIGGER.lastIndex - 2;
-      for (let at = first; at >= from; at = nextDigit(text, at, -1)) first = at;
+    for (let first of triggersIn(text).numbers) {
+      if (first < from || !holdsAt(PROMISING, text, first)) continue;
       if (codeAt(text, first - 1) === PERCENT && holdsAt(ESCAPE_DIGITS, text, first)) {
-        from = first + 2;
-        continue;
+        from = first += 2;
+        if (!holdsAt(PROMISING, text, first)) continue;
       }
+      for (let at = first; at >= from; at = nextDigit(text, at, -1)) first = at;
       from = readRun(text, context, first, matches);
       // The rest of this word starts no value, and hashes are full of digits.
       while (isAlphanumeric(codeAt(text, from))) from++;

@@ -9,10 +9,15 @@ export interface NumberRule {
 
 /** One way to write a value. */
 export interface Form {
-  /** Sticky, tried at the first digit. A group `lead` in a lookbehind adds what stands before. */
+  /** Sticky, tried at the first digit. */
   pattern: RegExp;
-  /** The fewest digits that the number has, up to its first letter. */
-  digits: number;
+  /** A sticky lookbehind, whose first group is the part of the value before the first digit. */
+  lead?: RegExp;
+  /**
+   * The digits that the number has, up to its first letter: the fewest, or each way to group them.
+   * With `3 2 4` there are nine, and a separator may stand only after the third and the fifth.
+   */
+  digits: number | readonly string[];
   /** How many letters stand right before the first digit. None unless set. */
   letters?: number;
   /** For a value whose length the pattern cannot tell: the part of the match to keep. */

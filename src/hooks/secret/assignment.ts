@@ -1,4 +1,4 @@
-import { asWords, holdsAt, matchAt, tailStart } from '../words.js';
+import { asWords, codeAt, holdsAt, matchAt, tailStart } from '../words.js';
 import { cases, type Place, type SecretRule } from './rule.js';
 import { isStandIn, looksRandom } from './values.js';
 
@@ -24,13 +24,18 @@ const OPEN_QUOTE = new RegExp(
   String.raw`(?<=${OPENING})(?<quote>\\?["'\`])(?:(?!\k<quote>)(?:\\.|[^\n\\])){0,512}\\?$`,
   'gi',
 );
+const LETTER_K = 0x6b;
+const LETTER_Y = 0x79;
 const NAME_START = /(?<=([\w.-]{0,48}))/y;
 const IN_BADGE = /(?<=\.svg\?)/y;
 const IN_QUERY = /(?<=[?&][\w-]{0,48})/y;
 
 const PASSWORD_NAME = new RegExp(`(?:^| |db|pg|user|admin|root|[^ -~])(?:${PASSWORDS})$`);
-const KEY_NAME =
-  /(?:secret|token|credentials?|(?:api|secret|private|access|auth|signing|encryption|master|account|licen[sc]e|app|application|client|subscription|service|admin|hmac|aes) ?key)$/;
+const KINDS_OF_KEY =
+  'api|secret|private|access|auth|signing|encryption|master|account|licen[sc]e|app|application|client|subscription|service|admin|hmac|aes';
+const KEY_NAME = new RegExp(`(?:secret|token|credentials?|(?:${KINDS_OF_KEY}) ?key)$`);
+/** Most keys in code are those of maps and caches. */
+const AFTER_KIND = new RegExp(`(?<=(?:${KINDS_OF_KEY})[_.-]?)`, 'iy');
 /** Tokens and keys that point to something, or are meant to be seen. */
 const HARMLESS_NAME =
   /\b(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|resume|cancel|cancellation|idempotency|request|csrf|xsrf|public|publishable|cache|partition|sort|primary|foreign|storage|gpg|site) ?(?:\w+ )?(?:token|key)$/;
@@ -88,11 +93,15 @@ function isSecret(name: string, value: string, syntax: Syntax): boolean {
   );
 }
 
+function upTo(text: string, stop: RegExp): string {
+  const end = text.search(stop);
+  return end < 0 ? text : text.slice(0, end);
+}
+
 /** Cuts off what ends the statement, the sentence or the field. */
 function bareValue(bare: string, inQuery: boolean): string {
-  const field = inQuery ? (bare.split(/[&#)\]]/)[0] ?? '') : bare;
-  const value =
-    field.split(/[;&,](?=[\w-]{1,40}=)|;(?=[A-Z][a-z]+$)|&(?:quot|[lg]t|#\w+);/)[0] ?? '';
+  const field = inQuery ? upTo(bare, /[&#)\]]/) : bare;
+  const value = upTo(field, /[;&,](?=[\w-]{1,40}=)|;(?=[A-Z][a-z]+$)|&(?:quot|[lg]t|#\w+);/);
   const closers = /[([{]/.test(value) ? '.,;:?' : '.,;:?)]}';
   let end = value.length;
   while (end > 0 && closers.includes(value.charAt(end - 1))) end--;
@@ -100,6 +109,8 @@ function bareValue(bare: string, inQuery: boolean): string {
 }
 
 function assignedAt(text: string, at: number): Place | undefined {
+  const plainKey = (codeAt(text, at) | 0x20) === LETTER_K && codeAt(text, at + 2) === LETTER_Y;
+  if (plainKey && !holdsAt(AFTER_KIND, text, at)) return undefined;
   const found = matchAt(ASSIGNMENT, text, at);
   if (!found?.groups || holdsAt(IN_BADGE, text, at)) return undefined;
   const { operator = '', space = '', quote = '', quoted, bare = '' } = found.groups;

@@ -14,7 +14,7 @@ const b64 = (least: number) => `${run('A-Za-z\\d+/')(least)}={0,2}`;
 const exactly = (body: string) => `${body}(?![A-Za-z\\d])`;
 const DOTTED_TAIL = String.raw`(?:\.[\da-z]{2}(?:\.[\da-z]{9}|[\da-z]{7}))?`;
 /** Hyphenated words make names of packages and classes; a key has a capital or a digit. */
-const NOT_WORDS = '(?![a-z]{1,32}[_-][a-z_-]{8,200}(?![\\w-]))';
+const WORDS = '[a-z]{1,32}[_-][a-z_-]{8,200}(?![\\w-])';
 
 /** A name, its prefixes, and what follows them. Where several match, the first one names it. */
 const FORMATS: [name: string, prefixes: string, body: string][] = [
@@ -104,14 +104,15 @@ const PRESIGNED = /(?<=X-Amz-Credential(?:=|%3D)|[?&]AWSAccessKeyId=)/iy;
 function ruleOf([name, prefixes, body]: (typeof FORMATS)[number]): SecretRule {
   const triggers = prefixes.split(' ');
   const opening = triggers.map((prefix) => prefix.replaceAll('.', '\\.')).join('|');
-  const pattern = new RegExp(`(?:${opening})${NOT_WORDS}(?:${body})`, 'y');
+  const pattern = new RegExp(`(?:${opening})(?:${body})`, 'y');
+  const words = new RegExp(`(?:${opening})${WORDS}`, 'y');
   return {
     name,
     triggers,
     precise: true,
     confirm(text, start, { key }) {
       const value = startsWord(text, start) && matchAt(pattern, text, start)?.[0];
-      if (!value) return undefined;
+      if (!value || holdsAt(words, text, start)) return undefined;
       const end = start + value.length;
       if (isSample(value) || holdsAt(INSIDE_BLOB, text, start)) return end;
       const presigned = holdsAt(PRESIGNED, text, start) || /^x-amz-credential$/i.test(key ?? '');
