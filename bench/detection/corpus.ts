@@ -1,6 +1,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { generateLogs } from './logs.js';
 
 export interface CorpusFile {
   path: string;
@@ -16,13 +17,15 @@ const KINDS: [string, RegExp][] = [
   ['code', /\.(?:[cm]?[jt]s|c|h|py|html)$/],
 ];
 
-/** Every text file of the installed packages, and the project's lockfile. */
+/** Every text file of the installed packages, the project's lockfile, and made-up logs. */
 export function readCorpus(): CorpusFile[] {
   const paths = readdirSync(join(ROOT, 'node_modules'), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
-  return [join(ROOT, 'package-lock.json'), ...paths.sort()].flatMap((path) => {
+  const logs = generateLogs().map(([path, text]) => ({ path, kind: 'logs', text }));
+  const files = [join(ROOT, 'package-lock.json'), ...paths.sort()].flatMap((path) => {
     const kind = KINDS.find(([, name]) => name.test(path))?.[0];
     return kind ? [{ path, kind, text: readFileSync(path, 'utf8') }] : [];
   });
+  return [...files, ...logs];
 }

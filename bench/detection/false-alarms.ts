@@ -25,7 +25,9 @@ export function printFalseAlarms(corpus: CorpusFile[]): void {
     };
   };
   const kinds = [...new Set(corpus.map(({ kind }) => kind))].sort();
-  console.log('\nFalse alarms of the default rules in node_modules, counting every finding as one');
+  console.log(
+    '\nFalse alarms of the default rules in node_modules and logs, counting every finding as one',
+  );
   console.table({ ...Object.fromEntries(kinds.map((kind) => [kind, row(kind)])), all: row() });
 
   const counts = new Map<string, number>();

@@ -1,5 +1,5 @@
 import { keywordDetector } from '../../src/hooks/keyword.js';
-import { PII_ENTITIES, piiDetector } from '../../src/hooks/pii.js';
+import { DEFAULT_PII_ENTITIES, PII_ENTITIES, piiDetector } from '../../src/hooks/pii.js';
 import { regexDetector } from '../../src/hooks/regex.js';
 import { secretDetector } from '../../src/hooks/secret.js';
 import { CONTENT, cpuSeconds, rounded } from './measure.js';
@@ -49,10 +49,12 @@ const UNITS = [
     `${HEADER}\nMIIEvQIBADANBgkq`,
   ],
   ...['\u200b', '1\u200b', '１', '[REDACTED_', 'LCN-A-', 'a ', 'ab'],
+  ...['12 ', '123 ', '12/', '1234567,', 'a,1234567\n', 'token ', 'mysql '],
 ];
 
 const SUBJECTS = {
-  pii: piiDetector(PII_ENTITIES),
+  'default pii': piiDetector(DEFAULT_PII_ENTITIES),
+  'all pii': piiDetector(PII_ENTITIES),
   secret: secretDetector(),
   keyword: keywordDetector({
     rule: 'k',

@@ -29,6 +29,19 @@ function customer(index: number): string {
   return `${syllables.slice(0, 3).join('')} ${syllables.slice(3).join('')}`;
 }
 
+/** CSV files with three findings on every line. */
+function contacts(): string[] {
+  const row = (index: number) => {
+    const name = customer(index);
+    const phone = `(415) 555-0${100 + (index % 100)}`;
+    return `${name},${name.replace(' ', '.')}@example.com,${phone},4111 1111 1111 1111\n`;
+  };
+  return Array.from({ length: SLICES }, (_, file) => {
+    const rows = Array.from({ length: 500 }, (_, index) => row(file * 500 + index));
+    return `name,email,phone,card\n${rows.join('')}`;
+  });
+}
+
 function keywords(count: number): Detector {
   const terms = Array.from({ length: count }, (_, index) => customer(index));
   return keywordDetector({ rule: 'customers', terms });
@@ -74,4 +87,11 @@ export function printSpeed(corpus: CorpusFile[]): void {
     },
   ]);
   console.table(Object.fromEntries(rows));
+
+  const logs = corpus.filter(({ kind }) => kind === 'logs').map(({ text }) => text);
+  for (const [name, dense] of Object.entries({ logs, 'tables of contacts': contacts() })) {
+    console.log(
+      `Default rules on ${name}: ${rounded(megabytes(dense) / seconds(DEFAULTS, dense), 0)} MB/s`,
+    );
+  }
 }

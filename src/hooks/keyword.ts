@@ -61,17 +61,13 @@ export function keywordDetector(options: KeywordOptions): Detector {
     let previous = 0;
     let end = 0;
     for (let index = 0; index < text.length; index++) {
+      if (state === 0 && !(previous & WORD)) {
+        index = firstWords.skip(text, index);
+        if (index === text.length) break;
+      }
       const reading = reader.read(text.charCodeAt(index));
       const symbol = reading & 0xffff;
       if (reading & SKIPPED || (symbol === SPACE && reading === previous)) continue;
-      if (state === 0 && reading & ~previous & WORD) {
-        const wordEnd = firstWords.skip(text, index);
-        if (wordEnd > index) {
-          previous = 0;
-          index = wordEnd - 1;
-          continue;
-        }
-      }
       if ((reading ^ previous) & WORD) {
         places[count++ & RING] = index;
         state = automaton.next(state, EDGE);

@@ -1,3 +1,5 @@
+import { getCountries, getExampleNumber } from 'libphonenumber-js';
+import mobiles from 'libphonenumber-js/examples.mobile.json';
 import { describe, expect, it } from 'vitest';
 import { DEFAULT_PII_ENTITIES, PII_ENTITIES, piiDetector } from '../../src/hooks/pii.js';
 import { RESIDUE, marked } from './examples/example.js';
@@ -31,6 +33,35 @@ describe('piiDetector', () => {
     'phone +14155550132, ssn 123456789, 203.0.113.7, Dr. Okafor',
   ])('in residue reads %s', (example) => {
     expect(marked(detector, example, RESIDUE)).toBe(example);
+  });
+
+  it.each([
+    [',', '\n'],
+    [';', '\r\n'],
+    ['\t', '\n'],
+    [' | ', '\n'],
+  ])('reads a heading as the cue of its whole column, between %j and %j', (delimiter, newline) => {
+    const row = ['"Reyes, Dana"', '«4155550132»', '4155550133', '«123456789»'];
+    const rows = [['name', 'Home Phone', 'order_id', 'SSN'], ...Array(9).fill(row)];
+    rows.splice(5, 0, ['Li', '', '', '']);
+    const table = rows.map((cells) => cells.join(delimiter)).join(newline);
+    const example = `Here it is:\n${table}\n\n${'-'.repeat(60)}\n${['a', '4155550134', 'b', 'c'].join(delimiter)}`;
+    expect(marked(piiDetector(DEFAULT_PII_ENTITIES), example)).toBe(example);
+  });
+
+  it('finds the example mobile number of every country', () => {
+    const phones = piiDetector(DEFAULT_PII_ENTITIES);
+    const numbers = getCountries().flatMap((country) => getExampleNumber(country, mobiles) ?? []);
+    expect(numbers.length).toBeGreaterThan(200);
+    for (const number of numbers.filter(({ nationalNumber }) => nationalNumber.length > 6)) {
+      for (const example of [
+        `Use «${number.number}».`,
+        `Use «${number.formatInternational()}».`,
+        `Can you call me at «${number.formatNational()}»?`,
+      ]) {
+        expect.soft(marked(phones, example)).toBe(example);
+      }
+    }
   });
 
   it('gives offsets into the original text', () => {

@@ -12,12 +12,15 @@ function mix(hash: number, symbol: number): number {
  */
 export class FirstWords {
   private readonly bits = new Uint8Array(1 << (BITS - 3));
+  /** The symbols that open a term, for the terms that open with no word. */
+  private readonly openers = new Uint8Array(0x10000);
 
   constructor(
     spellings: readonly string[],
     private readonly reader: Reader,
   ) {
     for (const spelling of spellings) {
+      this.openers[spelling.charCodeAt(0)] = 1;
       if (spelling.charCodeAt(0) !== EDGE) continue;
       let hash = 0;
       for (let at = 1; spelling.charCodeAt(at) !== EDGE; at++)
@@ -27,15 +30,28 @@ export class FirstWords {
     }
   }
 
-  /** The end of the word at `start` if it is complete and opens no term; else `start`. */
+  /**
+   * The next place from `start`, which is inside no word, where a term may begin. A word at the end
+   * of the text may go on, so it is such a place.
+   */
   skip(text: string, start: number): number {
+    const { reader, openers } = this;
+    const { length } = text;
+    let word = -1;
     let hash = 0;
-    for (let at = start; at < text.length; at++) {
-      const reading = this.reader.read(text.charCodeAt(at));
-      if (reading & WORD) hash = mix(hash, reading & 0xffff);
-      else if (!(reading & SKIPPED)) return this.has(hash >>> (32 - BITS)) ? start : at;
+    for (let at = start; at < length; at++) {
+      const reading = reader.read(text.charCodeAt(at));
+      if (reading & WORD) {
+        if (word < 0) word = at;
+        hash = mix(hash, reading & 0xffff);
+      } else if (!(reading & SKIPPED)) {
+        if (word >= 0 && this.has(hash >>> (32 - BITS))) return word;
+        if (openers[reading & 0xffff]) return at;
+        word = -1;
+        hash = 0;
+      }
     }
-    return start;
+    return word < 0 ? length : word;
   }
 
   private has(bit: number): boolean {

@@ -1,6 +1,7 @@
 import type { ScanContext } from '../hook.js';
 import { MASK, mayHoldMask } from '../matches.js';
 import { asWords, holdsAt, matchAt } from '../words.js';
+import { Columns } from './columns.js';
 
 const BEFORE = 56;
 export const AFTER = 32;
@@ -17,33 +18,48 @@ const JOINED_AFTER = /_|-[A-Za-z]/y;
 const NUMBER_BEFORE = /(?<=\d[ )/])/y;
 const NUMBER_AFTER = /[ /]\d/y;
 
+/** A text that is being scanned. */
+export class Source {
+  constructor(
+    readonly text: string,
+    readonly context: ScanContext,
+    readonly columns = new Columns(text),
+  ) {}
+
+  upTo(end: number): Source {
+    return new Source(this.text.slice(0, end), this.context, this.columns);
+  }
+}
+
 /** The words of one line or field around a place. Every rule that is tried there shares them. */
 export class Surroundings {
   private words?: string;
 
   constructor(
-    readonly text: string,
-    readonly context: ScanContext,
+    readonly source: Source,
     private readonly offset: number,
     /** The end of the last value that was found. */
     readonly settled: number,
   ) {}
 
-  /** In lower case. Near the start of the text, the key is its first words. */
+  /** In lower case. Near the start of the text, the key is its first words; in a table, the heading is its last. */
   get before(): string {
     return (this.words ??= this.read());
   }
 
   private read(): string {
-    const { text, offset } = this;
+    const { source, offset } = this;
+    const { text, context } = source;
     // A mask names its rule, and is shorter than some values: neither may make a new cue.
     const reach = text.slice(Math.max(0, offset - BEFORE - LONGEST_MASK), offset);
     const parts = mayHoldMask(reach) ? reach.split(MASK) : [reach];
-    const key = offset <= BEFORE && parts.length === 1 ? this.context.key : undefined;
+    const key = offset <= BEFORE && parts.length === 1 ? context.key : undefined;
     const written = (parts.at(-1) ?? '').slice(-BEFORE);
     const near = written.includes('\\') ? written.replace(/\\[nrt]/g, '\n') : written;
     const words = asWords(key && !GENERIC_KEY.test(key) ? `${key.slice(-BEFORE)}: ${near}` : near);
-    return matchAt(OWN_LABEL, words, words.length)?.[1] ?? words;
+    const own = matchAt(OWN_LABEL, words, words.length)?.[1] ?? words;
+    const heading = source.columns.heading(offset);
+    return heading && !GENERIC_KEY.test(heading) ? `${own} ${asWords(heading)}: ` : own;
   }
 }
 
@@ -60,7 +76,7 @@ export class Candidate {
   }
 
   get precise(): boolean {
-    return this.around.context.precise;
+    return this.around.source.context.precise;
   }
 
   get before(): string {
@@ -70,7 +86,7 @@ export class Candidate {
   /** What follows, as it is written. */
   get after(): string {
     const end = this.start + this.value.length;
-    return this.around.text.slice(end, end + AFTER);
+    return this.around.source.text.slice(end, end + AFTER);
   }
 
   /** It is a part of a longer name or path, such as a UUID. */
@@ -89,12 +105,12 @@ export class Candidate {
 
   /** Takes a sticky lookbehind. */
   preceded(pattern: RegExp): boolean {
-    return holdsAt(pattern, this.around.text, this.start);
+    return holdsAt(pattern, this.around.source.text, this.start);
   }
 
   /** Takes a sticky pattern. */
   followed(pattern: RegExp): boolean {
-    return holdsAt(pattern, this.around.text, this.start + this.value.length);
+    return holdsAt(pattern, this.around.source.text, this.start + this.value.length);
   }
 
   /** One of the words stands before it, or in a clause such as “is my …” after it. */

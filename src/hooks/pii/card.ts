@@ -19,7 +19,9 @@ const RARE = anyOf(
   /4\d{12}(?:\d{6})?/,
   /(?:5[06-9]|6\d)\d{10,17}/,
   /3[0568]\d{12,17}/,
-  /(?:2131|1800)\d{11}/,
+  /(?:2131|1\d{3})\d{11}/, // Old JCB, airlines
+  /0604\d{8,15}/, // Old Maestro
+  /2[2-7]\d{14}/,
 );
 const TIMESTAMP = /^1\d{12}(?:\d{3}){0,2}$/;
 
@@ -28,11 +30,18 @@ const CARD_WORDS = cues(
   'cvv|cvc|expiry|credit|debit|(?:kredit)?karten?(?:nummer)?|carte|tarjeta|cartão|carta|kaart',
   'карт[аыуе]|カード|信用卡|银行卡|卡号|카드',
 );
-const namedAsId = ending(/(?<![a-z])(?:\w?ids?|uuid|seed|nonce|hash|order|tracking|imei)\W{0,5}/);
+const namedAsId = ending(
+  /(?<![a-z])(?:\w?ids?|uuid|seed|nonce|hash|order|tracking|imei|job|task|run|span|trace|request|session|event|offset|snapshot|inode)\W{0,5}/,
+);
 const IN_SENTENCE = /(?<=\p{L}{2}[:,]? )/uy;
+/** People write of their cards in the first person, while a log puts its ids after a noun. */
+const PERSONAL = cues('i|my|me|we|our|you|your|please|pay\\w*|charge\\w*|bill\\w*|refund\\w*');
+const afterSmallWord = ending(
+  /(?<![a-z])(?:to|for|with|on|from|is|was|use|using|and|or|number:?) /,
+);
 const NEAR_SPACE = /(?<=\s|[\u3000-\u9fff])/y;
 const IN_TABLE = /(?<=\d{4} \d{4} )/y;
-const HEX_BEFORE = /(?<=\b\d[\dA-F]{2}[A-F] (?:\d{4} )?)/y;
+const HEX_BEFORE = /(?<=\b\d[\dA-F]{2}[A-F]\s(?:\d{4} )?)/y;
 const HEX_AFTER = /(?: \d{4})? \d[\dA-F]{2}[A-F]\b/y;
 const IN_ARITHMETIC = /(?<=[(,=[] ?-|\w [*/%<] )/y;
 
@@ -58,7 +67,10 @@ function isCard(candidate: Candidate): boolean {
   if (candidate.cued(CARD_WORDS)) return issued || candidate.alone;
   if (!issued || candidate.joined) return false;
   if (grouped) return digits.length >= 16 && candidate.alone;
-  return common ? !candidate.preceded(IN_ARITHMETIC) : candidate.preceded(IN_SENTENCE);
+  if (common) return !candidate.preceded(IN_ARITHMETIC);
+  const { before, after } = candidate;
+  if (before === '' && after.trim() === '') return true;
+  return candidate.preceded(IN_SENTENCE) && (afterSmallWord(before) || PERSONAL.test(before));
 }
 
 const GAP = '( - | {1,2}|[.-])';

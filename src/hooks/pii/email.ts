@@ -19,12 +19,15 @@ const PRIVATE_ENDINGS =
 /** What a local part takes in although it is not of the address: punctuation, or an escape's end. */
 const NOT_YET_ADDRESS =
   /(?:(?<=\\)(?:[nrt]|u00[\da-f]{2})|(?<=%)[\dA-F]{2})?(?:[\w.]{0,64}\.\.)?[._+-]{0,64}/y;
-const LOGIN_BEFORE =
-  /(?<=:\/\/(?:[^\s/@,;"'<>]{0,128}:[^\s/@,;"'<>]{0,128})?|\b(?:ssh|sftp) (?:-\w [^\s]{1,40} ){0,3}|[%$])/y;
-const PATH_AFTER = /:(?:[~/]|[\w.-]{1,64}\/)/y;
+const IN_AUTHORITY = /(?<=:\/\/[^\s/@,;"'<>|]{1,256})/y;
+/** A login, a variable, or the id of a mail. */
+const OTHER_BEFORE =
+  /(?<=\b(?:ssh|sftp) (?:-\w [^\s]{1,40} ){0,3}|[%$]|(?:message-id|msgid|in-reply-to)[=:] ?<)/iy;
+/** A remote path, or the call that ends a product of matrices. */
+const OTHER_AFTER = /:(?:[~/]|[\w.-]{1,64}\/)|(?<=\.to)\(/y;
 /** Mailboxes of no one, and names that only look like addresses. */
 const NO_ONE =
-  /^(?:git|hg|no-?reply|do-?not-?reply)@|@(?:openssh\.com|libssh\.org|\dx\.\w+)$|\.gserviceaccount\.com$/i;
+  /^(?:git|hg|no-?reply|do-?not-?reply)@|@(?:openssh\.com|libssh\.org|\dx\.\w+)$|^self\.\w+@self\.|\.gserviceaccount\.com$/i;
 const PLACEHOLDER =
   /^(?:user(?:name)?|name|foo|bar|test|you|me|e?mail|example|someone|your[\w.-]*)@(?:example|domain|bar|test)\.\w+$/i;
 const QUOTED = /(?<=["'`])/y;
@@ -62,7 +65,8 @@ function addressAt(text: string, at: number, sign: string): Match | undefined {
   const end = at + sign.length + domain.length;
   const address = `${text.slice(start, at)}@${domain}`;
   if (start >= at || NO_ONE.test(address)) return undefined;
-  if (holdsAt(LOGIN_BEFORE, text, start) || holdsAt(PATH_AFTER, text, end)) return undefined;
+  if (holdsAt(IN_AUTHORITY, text, at)) return undefined;
+  if (holdsAt(OTHER_BEFORE, text, start) || holdsAt(OTHER_AFTER, text, end)) return undefined;
   if (PLACEHOLDER.test(address) && holdsAt(QUOTED, text, start)) return undefined;
   return { rule: 'email', start, end };
 }

@@ -1,5 +1,5 @@
 import { mod97 } from './checksums.js';
-import type { NumberRule } from './rule.js';
+import { cues, type NumberRule } from './rule.js';
 
 const COUNTRIES_BY_LENGTH: Record<number, string> = {
   15: 'NO',
@@ -24,18 +24,21 @@ const COUNTRIES_BY_LENGTH: Record<number, string> = {
 
 const SHAPES = new Map(
   Object.entries(COUNTRIES_BY_LENGTH).flatMap(([length, countries]) => {
-    const shape = new RegExp(`^(?:[ -]?[^ -]){${length}}`);
+    const shape = new RegExp(`^(?:[ -]{0,2}[^ -]){${length}}`);
     return countries.split(' ').map((country) => [country, shape] as const);
   }),
 );
 
 const COUNTRIES = [...SHAPES.keys()].join('|');
 
+const IN_FOURS = /^(?:[A-Z\d]{4} )+[A-Z\d]{1,4}$/;
+const IBAN_WORD = cues('iban');
+
 export const IBAN: NumberRule = {
   name: 'iban',
   forms: [
     {
-      pattern: new RegExp(String.raw`(?<=${COUNTRIES})\d\d(?:[ -]?[a-z\d]){11,29}`, 'iy'),
+      pattern: new RegExp(String.raw`(?<=${COUNTRIES})\d\d(?:(?: {1,2}|-)?[a-z\d]){11,29}`, 'iy'),
       lead: /(?<=(..))/y,
       letters: 2,
       digits: 2,
@@ -46,6 +49,8 @@ export const IBAN: NumberRule = {
         if (mod97(compact.slice(4) + compact.slice(0, 4)) !== 1) return false;
         // A random id passes the check one time in 97, but it mixes cases or has few digits.
         const mixed = /[a-z]/.test(value.slice(2)) && /[A-Z]/.test(value.slice(2));
+        if (IN_FOURS.test(value)) return true;
+        if (candidate.cued(IBAN_WORD)) return true;
         if (mixed || candidate.digits.length < compact.length / 2) return false;
         return !(candidate.joined && /^[a-f\d-]*$/.test(value));
       },

@@ -2,12 +2,12 @@ import type { Match, ScanContext } from '../hook.js';
 import { triggersIn } from '../triggers.js';
 import { codeAt, holdsAt, isAlphanumeric, isDigit, isLetter, matchAt } from '../words.js';
 import { startsWord, tailStart } from '../words.js';
-import { AFTER, Candidate, Surroundings } from './candidate.js';
+import { AFTER, Candidate, Source, Surroundings } from './candidate.js';
 import { Layouts, layoutOf } from './layout.js';
 import type { Form, NumberRule } from './rule.js';
 
 /** Every value has two digits in a row. More digits follow, or they stand among letters. */
-const PROMISING = /\d\d(?:(?:[ .()/-]{0,3}\d){3}|(?<=[A-Za-z]{2}\d\d)[ -]?[A-Za-z\d]{3})/y;
+const PROMISING = /\d\d(?:(?:[ .()/-]{0,3}\d){3}|(?<=[A-Za-z]{2}\d\d)[ -]{0,2}[A-Za-z\d]{3})/y;
 const MAX_LETTERS = 6;
 const MAX_GAP = 3;
 const PERCENT = 0x25;
@@ -79,7 +79,7 @@ function firstMatch(
   digits: number,
   layout: number,
 ): Match | undefined {
-  const { text } = around;
+  const { text } = around.source;
   for (const form of forms) {
     if (form.fewest > digits || (form.layouts && !form.layouts.allow(layout))) continue;
     if (!holdsAt(form.pattern, text, at)) continue;
@@ -107,13 +107,8 @@ export function numberFinder(
   const fewestDigits = byLetters.map((group) => Math.min(...group.map((form) => form.fewest)));
 
   /** Tries each start in the run of numbers that begins at `first`, and returns where it ends. */
-  function readRun(
-    text: string,
-    context: ScanContext,
-    first: number,
-    matches: Match[],
-    again = true,
-  ): number {
+  function readRun(source: Source, first: number, matches: Match[], again = true): number {
+    const { text } = source;
     const starts: number[] = [];
     const sizes: number[] = [];
     let digits = 0;
@@ -132,7 +127,7 @@ export function numberFinder(
       const letters = lettersBefore(text, at);
       if (letters < 0 || digits < (fewestDigits[letters] ?? Infinity)) continue;
       if (holdsAt(EVERYDAY, text, at)) continue;
-      const around = new Surroundings(text, context, at, settled);
+      const around = new Surroundings(source, at, settled);
       const match = firstMatch(
         byLetters[letters] ?? [],
         around,
@@ -144,7 +139,7 @@ export function numberFinder(
       // What was passed over as one of a row of numbers may stand alone now that the row has ended.
       const passed = settled < 0 ? first : nextDigit(text, settled - 1, 1);
       if (again && passed >= 0 && passed < match.start) {
-        readRun(text.slice(0, match.start), context, passed, matches, false);
+        readRun(source.upTo(match.start), passed, matches, false);
       }
       matches.push(match);
       settled = match.end;
@@ -153,6 +148,7 @@ export function numberFinder(
   }
 
   return (text, context, matches) => {
+    let source: Source | undefined;
     let from = 0;
     for (let first of triggersIn(text).numbers) {
       if (first < from || !holdsAt(PROMISING, text, first)) continue;
@@ -161,7 +157,7 @@ export function numberFinder(
         if (!holdsAt(PROMISING, text, first)) continue;
       }
       for (let at = first; at >= from; at = nextDigit(text, at, -1)) first = at;
-      from = readRun(text, context, first, matches);
+      from = readRun((source ??= new Source(text, context)), first, matches);
       // The rest of this word starts no value, and hashes are full of digits.
       while (isAlphanumeric(codeAt(text, from))) from++;
     }
@@ -175,7 +171,7 @@ const OPEN_NUMBER = new RegExp(
     String.raw`(?:\b[A-Za-z]{2} )?[+(]{0,2}(?:\+ )?\d(?:[ .()/+AB-]{0,3}\d){0,24}[ .()/+AB-]{0,3}$`,
     String.raw`(?:\b[A-Za-z]{2} )?[+(]{0,2}(?:\+ )?\d(?:[ .()/+AB-]{0,3}\d){5,24}[^]{0,${AFTER + LONGEST_EXTENSION}}$`,
     // Letters that open a number: a National Insurance number, an IBAN, a country code.
-    String.raw`\b[A-Z]{2} $|\b[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z\d]){0,31}[ -]?$|\+ $`,
+    String.raw`\b[A-Z]{2} $|\b[A-Za-z]{2}\d\d(?:[ -]{0,2}[A-Za-z\d]){0,31}[ -]{0,2}$|\+ $`,
     // An identifier with letters among its digits, which the words after it may still name.
     String.raw`\d{4}[A-Za-z][^]{0,${AFTER}}$`,
   ].join('|'),

@@ -120,6 +120,13 @@ const SHAPES: Shape[] = [
   near('pinecone_key', ['pinecone_api', 'pinecone api', 'pinecone key'], UUID),
   near('vercel_token', ['vercel_token', 'vercel token'], '[A-Za-z\\d]{24}'),
   {
+    name: 'private_key',
+    // A whole PEM file in base64, as Kubernetes keeps it.
+    triggers: ['LS0tLS1CRUdJTi'],
+    pattern: new RegExp(`[A-Za-z\\d+/]{100,${LONGEST_BODY}}={0,2}`, 'y'),
+    accepts: (value) => decoded(value.slice(0, 64)).includes('PRIVATE KEY'),
+  },
+  {
     name: 'jwt',
     triggers: ['eyJ'],
     pattern: new RegExp(`eyJ${PART}(?:\\.ey${PART}\\.(?:${PART})?)?`, 'y'),
@@ -156,6 +163,25 @@ const SHAPES: Shape[] = [
       if (inHeader) return looksRandom(value) || (/\d/.test(value) && !/^[A-Z\d_]+$/.test(value));
       return value.length >= (scheme === 'bearer' ? 12 : 24) && looksRandom(value);
     },
+  },
+  {
+    name: 'authorization',
+    // Docker and npm keep the value of a Basic header.
+    triggers: ['"auth"', '_auth='],
+    pattern: /(?:"auth": ?"|_auth="?)(?<value>[A-Za-z\d+/]{12,2048}={0,2})/y,
+    accepts: (value) => /^[\w.@+-]+:[ -~]+$/.test(decoded(value)),
+  },
+  {
+    name: 'named_secret',
+    triggers: cases('identified by', 'with password', 'encrypted password'),
+    pattern: /\w+ \w+ '(?<value>[^\s'"`]{4,256})(?=')/y,
+    accepts: isPassword,
+  },
+  {
+    name: 'named_secret',
+    triggers: ['mysql ', 'mysqldump ', 'mariadb '],
+    pattern: /\w+(?: [^\s|;&]{1,40}){0,6}? -p'?(?<value>[^\s'"`]{6,256})/y,
+    accepts: (value) => isPassword(value) && !/^[\d:.]+$/.test(value),
   },
 ];
 
