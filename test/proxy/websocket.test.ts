@@ -221,3 +221,25 @@ it.each(['https', 'http'])(
     expect(upstream.requests[0].headers.upgrade).toBeUndefined();
   },
 );
+
+it('does not let a socket that was never used hold up a stop', async () => {
+  const { socket, proxy, sockets } = await pair();
+  const [[code]] = await Promise.all([once(socket, 'close'), proxy.close(600_000)]);
+  expect(code).toBe(1001);
+  expect(sockets).toEqual([{ status: 101 }]);
+});
+
+it('waits in a stop for the answer to a message, and closes in good order once it is over', async () => {
+  const { socket, service, proxy } = await pair({
+    session: { drain: async () => [message('held')] },
+  });
+  const messages = heard(socket);
+  socket.send('question');
+  await once(service, 'message');
+  const closed = Promise.all([once(socket, 'close'), proxy.close(6000)]);
+  // Longer than the silence that would close it, had the service spoken last.
+  await sleep(1700);
+  service.send('answer');
+  const [[code]] = await closed;
+  expect([code, messages]).toEqual([1001, ['answer', 'held']]);
+});

@@ -14,10 +14,11 @@ export class Connection {
   /** Set while it is a tunnel or a WebSocket, where no further request will present the claim. */
   held?: { claim: Claim };
   /** How it winds down when the proxy stops. Without it, it closes when no exchange is open. */
-  onDrain?: () => void;
+  onDrain?: (graceMs: number) => void;
   /** Work that goes on after the socket has closed, and that a stop must wait for. */
   tail?: Promise<void>;
-  draining = false;
+  /** Set once the proxy is stopping. */
+  graceMs?: number;
   /** It outlasted the grace period. */
   cut = false;
   /** The innermost socket: the decrypted one, when there is one. */
@@ -47,6 +48,10 @@ export class Connection {
     return (this.known = transport.admission.place(address));
   }
 
+  get draining(): boolean {
+    return this.graceMs !== undefined;
+  }
+
   get busy(): boolean {
     return this.exchanges.size > 0;
   }
@@ -66,9 +71,9 @@ export class Connection {
     if (this.draining && !this.onDrain && !this.busy) this.socket.destroySoon();
   }
 
-  drain(): void {
-    this.draining = true;
-    if (this.onDrain) this.onDrain();
+  drain(graceMs: number): void {
+    this.graceMs = graceMs;
+    if (this.onDrain) this.onDrain(graceMs);
     else if (!this.busy) this.socket.destroySoon();
   }
 

@@ -7,9 +7,13 @@ type Side = Failure['side'];
 /** RFC 6455, 7.4.1. The first two stand for the lack of a code, and are never sent. */
 const NO_CODE = 1005;
 const CUT_OFF = 1006;
+const GOING_AWAY = 1001;
 const POLICY_VIOLATION = 1008;
 const INTERNAL_ERROR = 1011;
 const MAX_REASON_BYTES = 123;
+
+/** We cannot see where an answer ends, so on shutdown this share of the grace period in silence stands for it. */
+const QUIET_SHARE = 1 / 4;
 
 const OTHER = { client: 'upstream', upstream: 'client' } as const;
 
@@ -32,6 +36,10 @@ class Relay {
   private failure?: Failure;
   private stopped = false;
   private open = 2;
+  /** When the service last spoke, or Infinity while it owes the client an answer. */
+  private quietSince = -Infinity;
+  private quietMs?: number;
+  private quietTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly connection: Connection,
@@ -55,7 +63,10 @@ class Relay {
         });
     };
 
-    from.on('message', (data: Buffer, binary) => enqueue(() => this.pass(side, { data, binary })));
+    from.on('message', (data: Buffer, binary) => {
+      this.heard(side);
+      enqueue(() => this.pass(side, { data, binary }));
+    });
     for (const kind of ['ping', 'pong'] as const) {
       from.on(kind, (data: Buffer) => {
         enqueue(() => new Promise((resolve) => to[kind](data, undefined, resolve)));
@@ -63,6 +74,25 @@ class Relay {
     }
     from.on('error', (error) => (this.failure ??= { side, cause: error.message }));
     from.on('close', (code, reason) => enqueue(() => this.closed(side, code, reason)));
+  }
+
+  windDown(graceMs: number): void {
+    this.quietMs = graceMs * QUIET_SHARE;
+    this.closeWhenQuiet();
+  }
+
+  private heard(side: Side): void {
+    this.quietSince = side === 'client' ? Infinity : performance.now();
+    this.closeWhenQuiet();
+  }
+
+  private closeWhenQuiet(): void {
+    clearTimeout(this.quietTimer);
+    if (this.quietMs === undefined || this.quietSince === Infinity) return;
+    const wait = Math.max(0, this.quietSince + this.quietMs - performance.now());
+    // The service's side first: what the session still holds then reaches the client before the close.
+    const close = (): void => this.sockets.upstream.close(GOING_AWAY);
+    this.quietTimer = setTimeout(close, wait).unref();
   }
 
   private async pass(side: Side, message: SocketMessage): Promise<void> {
@@ -73,6 +103,8 @@ class Relay {
       : session.fromUpstream(message));
     await send(sockets[OTHER[side]], step.forward);
     await send(sockets[side], step.reply);
+    // The proxy has answered in the service's place.
+    if (side === 'client' && step.forward.length === 0) this.heard('upstream');
     if (step.close !== undefined) this.stop(POLICY_VIOLATION, step.close);
   }
 
@@ -117,5 +149,7 @@ export function relayMessages(
     const relay = new Relay(connection, { client, upstream }, session, done);
     relay.listen('client');
     relay.listen('upstream');
+    connection.onDrain = (graceMs) => relay.windDown(graceMs);
+    if (connection.graceMs !== undefined) relay.windDown(connection.graceMs);
   });
 }

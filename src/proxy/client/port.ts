@@ -153,7 +153,7 @@ export async function openPort(
         // One more turn, so that the last exchanges have told their handlers.
         onEmpty = () => setImmediate(resolve);
         if (open.size === 0) onEmpty();
-        for (const connection of open) connection.drain();
+        for (const connection of open) connection.drain(graceMs);
       });
       const timer = setTimeout(() => {
         for (const connection of open) {

@@ -102,7 +102,7 @@ export async function serveUpgrade(
   const to = route(connection, { method, url, authority: headers.host, headers, rawHeaders });
   if (to instanceof Refusal) return lastReply(socket, to.reply);
   connection.held = { claim: to.claim };
-  // A socket may be in the middle of an answer, so it gets the whole grace period.
+  // A handshake that is under way may finish. The relay then takes this over.
   connection.onDrain = () => undefined;
   socket.allowHalfOpen = false;
 
