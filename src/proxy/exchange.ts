@@ -32,6 +32,8 @@ export interface ClientRequest extends RequestHead {
   protocol: 'http/1.1' | 'h2';
   /** Undefined when the request has none. What a handler leaves unread is discarded for it. */
   body: Readable | undefined;
+  /** Whether trailers have come after the body. Like headers, they go on unscanned. */
+  hasTrailers(): boolean;
   /** Calls back once, when the answer has been sent or either side has gone. */
   onClose(listener: (failure?: Failure) => void): void;
 }

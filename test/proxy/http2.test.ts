@@ -8,7 +8,7 @@ const URL = 'https://ai.example/pkg.Service/Run';
 const CALL = { ':method': 'POST', ':path': '/pkg.Service/Run', te: 'trailers' };
 
 it('carries a two-way stream frame by frame, with trailers both ways', async () => {
-  const { client, upstream } = await rig({
+  const { client, upstream, seen } = await rig({
     upstream: { streaming: true },
     serve({ raw }, response) {
       raw.on('data', (chunk) => response.write(`re ${chunk}`));
@@ -24,7 +24,9 @@ it('carries a two-way stream frame by frame, with trailers both ways', async () 
     stream.write(frame);
     expect(String(await once(stream, 'data'))).toBe(`re ${frame}`);
   }
+  expect(seen[0].hasTrailers()).toBe(false);
   const [trailers] = await once(stream.end(), 'trailers');
+  expect(seen[0].hasTrailers()).toBe(true);
   expect(trailers['grpc-status']).toBe('0');
   expect(upstream.requests[0].headers.te).toBe('trailers');
   expect(upstream.requests[0].raw.trailers['x-sum']).toBe('7');

@@ -29,16 +29,18 @@ async function relay(
 
 async function inspect(
   connection: Connection,
-  { protocol, body }: ClientStream,
+  stream: ClientStream,
   exchange: Exchange,
   to: Route,
 ): Promise<Reply> {
   const { handlers } = connection.transport;
   const { peer, origin, method, target, headers } = to.head;
+  const { protocol, body } = stream;
+  const hasTrailers = (): boolean => stream.rawTrailers().length > 0;
   const onClose = (listener: (failure?: Failure) => void): void => exchange.onClose(listener);
   try {
     const reply = await handlers.request(
-      { peer, origin, method, target, headers, protocol, body, onClose },
+      { peer, origin, method, target, headers, protocol, body, hasTrailers, onClose },
       (request) => exchange.forward(to, request),
     );
     // `alt-svc` would move the client to HTTP/3, which goes around the proxy.
