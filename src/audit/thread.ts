@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { Piscina } from 'piscina';
 import { causeOf } from '../store/store.js';
 import { UsageError } from '../wire/errors.js';
@@ -32,30 +32,41 @@ export async function startThread<Api extends Calls<Api>>(
   file: string,
   setup: unknown,
 ): Promise<Thread<Api>> {
-  const pool = new Piscina<Request, Reply>({
-    filename: join(PACKAGE_ROOT, 'dist/src/audit', file),
-    minThreads: 1,
-    maxThreads: 1,
-    concurrentTasksPerWorker: 1000,
-    // The thread has sockets and timers to attend to between calls.
-    atomics: 'disabled',
-    recordTiming: false,
-    execArgv: [],
-  });
+  let pool: Piscina<Request, Reply> | undefined;
+
+  function start(): Piscina<Request, Reply> {
+    const started = new Piscina<Request, Reply>({
+      filename: resolve(PACKAGE_ROOT, 'dist/src/audit', file),
+      minThreads: 1,
+      maxThreads: 1,
+      concurrentTasksPerWorker: 1000,
+      // The thread has sockets and timers to attend to between calls.
+      atomics: 'disabled',
+      recordTiming: false,
+      execArgv: [],
+    });
+    // A thread died between calls, or its replacement did not load. Unheard, the event would end
+    // the process, and piscina leaves the calls that wait for such a replacement unsettled.
+    return started.on('error', () => {
+      if (pool === started) pool = undefined;
+      void started.destroy();
+    });
+  }
 
   async function call<Value>(name: string | undefined, ...args: unknown[]): Promise<Value> {
-    const reply = await pool.run({ setup, name, args });
+    const reply = await (pool ??= start()).run({ setup, name, args });
     if ('value' in reply) return reply.value as Value;
     throw reply.usage ? new UsageError(reply.error) : new Error(reply.error);
   }
 
+  const stop = async (): Promise<void> => pool?.destroy();
   try {
     await call(undefined);
   } catch (error) {
-    await pool.destroy();
+    await stop();
     throw error;
   }
-  return { call, stop: () => pool.destroy() };
+  return { call, stop };
 }
 
 /** The thread's side. `open` runs before the first call, and again after it has failed. */
