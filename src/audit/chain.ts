@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { AuditDb, CaptureRow, RecordRow } from '../store/audit-schema.js';
 import { keyedHash } from '../store/keys.js';
-import { inGroups } from '../store/store.js';
+import type { InsertAll } from '../store/store.js';
 import { noteEntry, searchColumns, type Entry } from './record.js';
 
 /** The lock under which anything in the chain changes. */
@@ -118,7 +118,12 @@ export const START_ALTERED =
   "the chain's start was altered: its first records may have been removed";
 
 /** Adds records, under CHAIN_LOCK, and gives the last. */
-export async function append(db: AuditDb, key: Uint8Array, entries: Entry[]): Promise<Link> {
+export async function append(
+  db: AuditDb,
+  insertAll: InsertAll,
+  key: Uint8Array,
+  entries: Entry[],
+): Promise<Link> {
   // Going on from the sealed head, and not from the last row, leaves a hole where a tail was cut.
   const head = await readAnchor(db, key, 'head');
   const last = await lastLink(db);
@@ -142,16 +147,16 @@ export async function append(db: AuditDb, key: Uint8Array, entries: Entry[]): Pr
       body: entry.body,
       captures: capturesDigest(own),
       previous: link.mac,
+      mac: '',
     };
-    link = { seq, mac: recordMac(key, row) };
-    records.push({ ...row, mac: link.mac });
+    row.mac = recordMac(key, row);
+    link = { seq, mac: row.mac };
+    records.push(row);
     captures.push(...own);
   }
 
-  for (const group of inGroups(records))
-    await db.insertInto('audit_records').values(group).execute();
-  for (const group of inGroups(captures))
-    await db.insertInto('audit_captures').values(group).execute();
+  await insertAll(records, (rows) => db.insertInto('audit_records').values(rows));
+  await insertAll(captures, (rows) => db.insertInto('audit_captures').values(rows));
   await setAnchor(db, key, 'head', link);
   return link;
 }

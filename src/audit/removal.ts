@@ -40,9 +40,9 @@ export function expire(store: AuditStore, key: Uint8Array, before: number): Prom
     }
     problems.push(...(await captureProblems(db, expired)));
 
-    await countOut(db, key, expired);
+    await countOut(store, db, key, expired);
     const note = { before: new Date(before).toISOString(), records: expired.length };
-    await appendNotes(db, key, { kind: 'retention', ...note }, problems);
+    await appendNotes(store, db, key, { kind: 'retention', ...note }, problems);
     await db.deleteFrom('audit_captures').where('seq', '<=', link.seq).execute();
     await db.deleteFrom('audit_records').where('seq', '<=', link.seq).execute();
     await setAnchor(db, key, 'start', link);
@@ -61,11 +61,11 @@ export function eraseUser(store: AuditStore, masterKey: Uint8Array, user: string
     const rows = await records.selectAll().where('id', 'in', ids).execute();
     if (rows.length === 0) return 0;
 
-    await countOut(db, key, rows);
+    await countOut(store, db, key, rows);
     const altered = rows.filter((row) => !isAuthentic(key, row));
     const problems = altered.map((row) => `${nameOf(row)} was altered or moved`);
     problems.push(...(await captureProblems(db, rows)));
-    await appendNotes(db, key, { kind: 'erasure', subject, records: rows.length }, problems);
+    await appendNotes(store, db, key, { kind: 'erasure', subject, records: rows.length }, problems);
     for (const row of rows) {
       await db
         .updateTable('audit_records')
@@ -90,19 +90,30 @@ async function inSteps(store: AuditStore, step: (db: AuditDb) => Promise<number>
 }
 
 /** Removing a record must not remove the evidence that it had been tampered with. */
-async function appendNotes(db: AuditDb, key: Uint8Array, note: NoteFields, problems: string[]) {
+async function appendNotes(
+  store: AuditStore,
+  db: AuditDb,
+  key: Uint8Array,
+  note: NoteFields,
+  problems: string[],
+) {
   const faults = problems.map((problem) => noteEntry({ kind: 'fault', problem }));
-  await append(db, key, [...faults, noteEntry(note)]);
+  await append(db, store.insertAll, key, [...faults, noteEntry(note)]);
 }
 
-async function countOut(db: AuditDb, key: Uint8Array, rows: RecordRow[]): Promise<void> {
+async function countOut(
+  store: AuditStore,
+  db: AuditDb,
+  key: Uint8Array,
+  rows: RecordRow[],
+): Promise<void> {
   const ended = await endedAmong(db, rows);
   const tally = new Tally();
   for (const row of rows) {
     const counted = row.id !== null && !(row.kind === 'decision' && ended.has(row.id));
     if (counted && isAuthentic(key, row)) tally.count(eventOf(row), -1);
   }
-  await tally.apply(db);
+  await tally.apply(db, store.insertAll);
 }
 
 async function endedAmong(db: AuditDb, rows: RecordRow[]): Promise<Set<string | null>> {

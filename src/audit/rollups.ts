@@ -6,7 +6,7 @@ import {
   type Measure,
   type RollupRow,
 } from '../store/audit-schema.js';
-import { inGroups } from '../store/store.js';
+import type { InsertAll } from '../store/store.js';
 import { CERTIFICATE_REFUSED, type AuditEvent } from './event.js';
 import { label } from './record.js';
 
@@ -34,6 +34,7 @@ const METRICS = {
 
 export type Metric = keyof typeof METRICS;
 
+const EACH_METRIC = Object.entries(METRICS);
 const MAX_TOKENS = 1e9;
 
 function distinct(keys: string[][]): string[][] {
@@ -52,22 +53,31 @@ export class Tally {
   /** Counts an event in, or with a `sign` of -1 out again. */
   count(event: AuditEvent, sign: 1 | -1): void {
     const bucket = Math.floor(Date.parse(event.time) / MINUTE_MS);
-    const measures: Record<Measure, number> = {
-      events: sign,
-      redacted: event.outcome === 'redacted' ? sign : 0,
-      blocked: event.outcome === 'blocked' ? sign : 0,
-      prompt: sign * tokens(event.usage?.promptTokens),
-      completion: sign * tokens(event.usage?.completionTokens),
-    };
-    for (const [metric, keysOf] of Object.entries(METRICS)) {
+    const redacted = event.outcome === 'redacted' ? sign : 0;
+    const blocked = event.outcome === 'blocked' ? sign : 0;
+    const prompt = sign * tokens(event.usage?.promptTokens);
+    const completion = sign * tokens(event.usage?.completionTokens);
+    for (const [metric, keysOf] of EACH_METRIC) {
       for (const keys of keysOf(event)) {
         const [key1 = '', key2 = '', key3 = ''] = keys.map(label);
-        add(this.#minutes, { metric, grain: 1, bucket, key1, key2, key3, ...measures });
+        add(this.#minutes, {
+          metric,
+          grain: 1,
+          bucket,
+          key1,
+          key2,
+          key3,
+          events: sign,
+          redacted,
+          blocked,
+          prompt,
+          completion,
+        });
       }
     }
   }
 
-  async apply(db: AuditDb): Promise<void> {
+  async apply(db: AuditDb, insertAll: InsertAll): Promise<void> {
     const rows = new Map<string, RollupRow>();
     for (const row of this.#minutes.values()) {
       if (MEASURES.every((measure) => row[measure] === 0)) continue;
@@ -75,7 +85,7 @@ export class Tally {
         add(rows, { ...row, grain, bucket: Math.floor(row.bucket / grain) * grain });
       }
     }
-    for (const group of inGroups([...rows.values()])) await upsert(db, group);
+    await insertAll([...rows.values()], (group) => upsert(db, group));
     // A row that counts nothing would still hold an erased user's name.
     await db.deleteFrom('audit_rollups').where(IS_SPENT).execute();
   }
@@ -84,12 +94,20 @@ export class Tally {
 function add(rows: Map<string, RollupRow>, row: RollupRow): void {
   const key = `${row.metric} ${row.grain} ${row.bucket} ${row.key1}\0${row.key2}\0${row.key3}`;
   const sum = rows.get(key);
-  if (!sum) rows.set(key, row);
-  else for (const measure of MEASURES) sum[measure] += row[measure];
+  if (!sum) {
+    rows.set(key, row);
+    return;
+  }
+  // By name: a loop over the measures costs several times as much.
+  sum.events += row.events;
+  sum.redacted += row.redacted;
+  sum.blocked += row.blocked;
+  sum.prompt += row.prompt;
+  sum.completion += row.completion;
 }
 
-async function upsert(db: AuditDb, rows: RollupRow[]): Promise<void> {
-  await db
+function upsert(db: AuditDb, rows: RollupRow[]) {
+  return db
     .insertInto('audit_rollups')
     .values(rows)
     .onConflict((conflict) =>
@@ -97,6 +115,5 @@ async function upsert(db: AuditDb, rows: RollupRow[]): Promise<void> {
         const sum = (name: Measure) => eb(`audit_rollups.${name}`, '+', eb.ref(`excluded.${name}`));
         return Object.fromEntries(MEASURES.map((name) => [name, sum(name)]));
       }),
-    )
-    .execute();
+    );
 }

@@ -17,12 +17,13 @@ export class Writer {
   /** An empty batch shows that the store can be locked. */
   async write(drafts: readonly Draft[]): Promise<void> {
     const all = drafts.map((draft) => ({ ...draft, content: contentOf(draft) }));
+    const { insertAll } = this.store;
     await this.store.write(CHAIN_LOCK, async (db) => {
       if (this.#unconfirmed && (await isStored(db, this.#unconfirmed))) return;
       const entries = await withoutRepeatedPolicies(db, this.key, all);
       if (entries.length === 0) return;
-      await (await tallyOf(db, this.key, entries)).apply(db);
-      this.#unconfirmed = await append(db, this.key, entries);
+      await (await tallyOf(db, this.key, entries)).apply(db, insertAll);
+      this.#unconfirmed = await append(db, insertAll, this.key, entries);
     });
     this.#unconfirmed = undefined;
   }

@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect, sql, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { UsageError } from '../wire/errors.js';
-import { PATIENCE_MS, type Schema, type Store } from './store.js';
+import { inGroups, PATIENCE_MS, type Schema, type Store } from './store.js';
 
 const MAX_CONNECTIONS = 4;
 
@@ -47,6 +47,9 @@ export function openPostgres<Tables>(url: string, schema: Schema): Store<Tables>
         return work(transaction);
       }),
     read: (work) => db.transaction().setIsolationLevel('repeatable read').execute(work),
+    insertAll: async (rows, statement) => {
+      for (const group of inGroups(rows)) await statement(group).execute();
+    },
     hasTable: async (table) => {
       const query = sql`select 1 where to_regclass(${table}) is not null`;
       return (await query.execute(db)).rows.length > 0;

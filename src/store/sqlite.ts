@@ -49,6 +49,15 @@ export async function openSqlite<Tables>(file: string, schema: Schema): Promise<
     db,
     write: (_lock, work) => transaction('begin immediate', work),
     read: (work) => transaction('begin', work),
+    insertAll: (rows, statement) => {
+      const [first] = rows;
+      if (!first) return Promise.resolve();
+      // A statement of many rows would be built and parsed for each number of rows, and would
+      // copy every page that it touches to a journal of its own.
+      const one = statements.memo(statement([first]).compile().sql);
+      for (const row of rows) one.run(Object.values(row));
+      return Promise.resolve();
+    },
     hasTable: (table) => {
       const found = sqlite.prepare('select 1 from sqlite_schema where name = ?').get(table);
       return Promise.resolve(found !== undefined);

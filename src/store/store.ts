@@ -1,4 +1,4 @@
-import type { ColumnDataType, Kysely } from 'kysely';
+import type { ColumnDataType, Compilable, Kysely } from 'kysely';
 import { messageOf } from '../wire/errors.js';
 
 /** Where the stores are. It is plain data, so another thread or process can open the same ones. */
@@ -18,6 +18,7 @@ export interface Store<Tables> {
   write<Result>(lock: string, work: Work<Tables, Result>): Promise<Result>;
   /** A transaction that reads one consistent state. */
   read<Result>(work: Work<Tables, Result>): Promise<Result>;
+  insertAll: InsertAll;
   hasTable(table: string): Promise<boolean>;
   /** Clears deleted rows out of SQLite's log. False when another connection was in the way. */
   scrub(): Promise<boolean>;
@@ -25,6 +26,15 @@ export interface Store<Tables> {
 }
 
 export type Work<Tables, Result> = (db: Kysely<Tables>) => Promise<Result>;
+
+/**
+ * Inserts many rows in the way that is quickest for the database, inside a transaction. The rows
+ * have the same keys in the same order, and are the only parameters of the statement.
+ */
+export type InsertAll = <Row extends object>(
+  rows: readonly Row[],
+  statement: (rows: Row[]) => Compilable & { execute(): Promise<unknown> },
+) => Promise<void>;
 
 /** What a migration must spell differently for each database. */
 export interface Dialect {
