@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { checkText } from '../inspect/check-text.js';
 import { Rules } from '../inspect/rules.js';
 import type { Registry } from '../normalize/registry.js';
+import { hostAction } from '../policy/host-action.js';
 import { compilePolicy } from '../policy/load.js';
 import type { Policy } from '../policy/policy.js';
 import { replacementsOf } from './policy-view.js';
@@ -50,7 +51,7 @@ export async function tryText(playground: Playground, trial: Trial): Promise<Tri
   const tried = offline(policy, playground);
   const result = await checkText(tried, registryFor(policy), THROWAWAY_KEY, given);
   const { host } = given;
-  const unseen = host && !isInspected(host, policy, registryFor(policy));
+  const unseen = host && hostAction({ policy, registry: registryFor(policy) }, host) !== 'inspect';
   return {
     ...result,
     findings: result.findings.map((finding) => ({ ...finding, fingerprint: undefined })),
@@ -62,9 +63,4 @@ export async function tryText(playground: Playground, trial: Trial): Promise<Tri
       ...policy.notes,
     ],
   };
-}
-
-function isInspected(host: string, { hosts }: Policy, registry: Registry): boolean {
-  if (hosts.deny.has(host) || hosts.tunnel.has(host)) return false;
-  return hosts.default === 'inspect' || hosts.inspect.has(host) || registry.hosts.has(host);
 }

@@ -12,11 +12,18 @@ export const NOTE = '[This content was blocked by policy and has been left out.]
 /** A message that grows counts as newer too, since some clients merge a new turn into the blocked one. */
 const TEXTS_PER_MESSAGE = 10_000;
 
+/** A shorter text, such as "continue", may also stand earlier in the conversation, where it passed. */
+const COMMON_TEXT = 80;
+
 /** What is blocked, and later replaced, as a whole: a text, or all of a file. */
 type Unit = Passage | Attachment;
 
 function contentOf(unit: Unit): string | Buffer {
   return 'text' in unit ? unit.text : unit.node.bytes;
+}
+
+export function isKey(node: WireNode): boolean {
+  return node.parent?.kind === 'object' && node.key === '' && node.kind === 'text';
 }
 
 function isWithin(node: WireNode, outer: ReadonlySet<WireNode>): boolean {
@@ -51,8 +58,8 @@ export class BlockedHistory {
     const { attachments, passages, sealed } = this.reading;
     if (sealed !== undefined) return;
     for (const unit of [...attachments, ...passages]) {
-      const age = this.scope.text('blocked', contentOf(unit))?.age ?? null;
-      if (age === null || this.covers(unit.node)) continue;
+      const { age = null, message = unit.message } = this.scope.blocked(contentOf(unit)) ?? {};
+      if (age === null || message !== unit.message || this.covers(unit.node)) continue;
       if (this.ageOf(unit) > age) this.note(unit);
       else this.retried.push(unit);
     }
@@ -64,9 +71,16 @@ export class BlockedHistory {
 
   /** Adds the notes to the marks, and returns those that replace whole nodes. */
   write(marks: Marks): Edit[] {
-    const writing = fixedWriting(NOTE, RANK.whole, false);
-    for (const passage of this.texts)
-      addMark(marks, passage, { start: 0, end: passage.text.length, writing });
+    for (const passage of this.texts) {
+      const { node, text } = passage;
+      // Two keys of one object must stay different.
+      const note = isKey(node) ? `${NOTE} ${node.start - (node.parent?.start ?? 0)}` : NOTE;
+      addMark(marks, passage, {
+        start: 0,
+        end: text.length,
+        writing: fixedWriting(note, RANK.whole, false),
+      });
+    }
     return this.edits;
   }
 
@@ -82,10 +96,20 @@ export class BlockedHistory {
     return files.filter((file) => nodes.some((node) => isWithin(node, new Set([file.node]))));
   }
 
-  /** The texts of the newest message, for a judge that does not say what it objects to. */
-  newest(): Passage[] {
-    const last = this.reading.messages.findLast(({ role }) => role === 'user' || role === 'tool');
-    return last ? this.reading.passages.filter(({ message }) => message === last.index) : [];
+  /** A judge does not say what it objects to, so all that is new since the model's last turn is remembered. */
+  blockedNewest(): void {
+    const { messages, passages } = this.reading;
+    const answered = messages.findLastIndex(({ role }) => role === 'assistant');
+    for (const passage of passages) {
+      const { message = -1, role, file, text } = passage;
+      if (message <= answered || role === 'system') continue;
+      const unit = file ?? passage;
+      const where = {
+        age: this.ageOf(unit),
+        message: !file && text.length < COMMON_TEXT ? message : undefined,
+      };
+      this.scope.keepBlocked(contentOf(unit), where);
+    }
   }
 
   /** What was blocked once has now passed as the newest message, so it stays in the history. */
@@ -94,8 +118,7 @@ export class BlockedHistory {
   }
 
   private keep(unit: Unit, age: number | null): void {
-    const content = contentOf(unit);
-    this.scope.keepText(content, { kind: 'blocked', length: content.length, age });
+    this.scope.keepBlocked(contentOf(unit), { age });
   }
 
   private note(unit: Unit): void {

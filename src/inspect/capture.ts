@@ -1,5 +1,7 @@
 import type { DecodedMessage } from '../normalize/decode.js';
 import type { Meta } from '../normalize/format.js';
+import { claim, unclaimedLeaves } from '../payload/claims.js';
+import type { Reading } from '../payload/reading.js';
 import { isDistinctive, LiteralSet } from '../payload/literals.js';
 import { addMark, type Marks, type Writing } from '../payload/marks.js';
 import type { Passage } from '../payload/passage.js';
@@ -44,6 +46,29 @@ export interface CaptureInput {
   leftOut?: (passage: Passage) => boolean;
 }
 
+/** An opaque leaf is sent as it is, but a value that strayed into one is still not stored. */
+function addOpaqueTexts(reading: Reading): void {
+  const stored = {};
+  for (const { node } of reading.passages) claim(node, stored);
+  for (const node of [...reading.credentials, ...reading.attachments.map((file) => file.node)])
+    claim(node, stored);
+  const leaf = (node: WireNode): void => {
+    claim(node, stored);
+    if (!node.isText || node.encoding !== 'utf8' || !/[\d@]/.test(node.text)) return;
+    const fixedLength = node.kind === 'bytes' ? 'bytes' : undefined;
+    const address = reading.next('opaque');
+    reading.passages.push({
+      address,
+      node,
+      text: node.text,
+      policy: 'residue',
+      precise: true,
+      fixedLength,
+    });
+  };
+  for (const node of reading.opaques) unclaimedLeaves(node, stored, { leaf });
+}
+
 function marksOf(passages: readonly Passage[], input: CaptureInput): Marks {
   const { rules, scanner, scope } = input;
   const marks: Marks = new Map();
@@ -56,7 +81,7 @@ function marksOf(passages: readonly Passage[], input: CaptureInput): Marks {
     const { text, key, precise } = passage;
     const hits = scanner.hits(rules.detectors, { text, key, precise });
     for (const hit of hits) addMark(marks, passage, { ...hit, writing: maskWriting(hit) });
-    const restored = passage.role === 'assistant' ? scope.text('written', text)?.edits : undefined;
+    const restored = passage.role === 'assistant' ? scope.written(text) : undefined;
     const others = [...values.find(text), ...scope.findValues(text), ...(restored ?? [])];
     if (input.leftOut?.(passage)) others.push({ start: 0, end: text.length, text });
     for (const { start, end } of others) addMark(marks, passage, { start, end, writing: MASK });
@@ -78,6 +103,7 @@ export function captureOf(decoded: DecodedMessage, input: CaptureInput): Capture
     return empty === undefined ? [] : replacement(node, empty);
   });
   try {
+    addOpaqueTexts(reading);
     const { body } = rewrite(reading, marksOf(reading.passages, input), {
       edits,
       forStorage: true,

@@ -1,13 +1,14 @@
 import type { DecodedMessage } from '../normalize/decode.js';
 import { isDistinctive } from '../payload/literals.js';
+import type { Passage } from '../payload/passage.js';
 import { rewrite } from '../payload/rewrite.js';
 import type { Outgoing } from '../payload/wire-message.js';
 import type { Edit } from '../wire/container.js';
 import { UnreadableError, UnwritableError } from '../wire/errors.js';
-import { BlockedHistory } from './blocked-history.js';
+import { BlockedHistory, isKey } from './blocked-history.js';
 import { captureOf } from './capture.js';
 import { refusalOf, refusalReply } from './refusal.js';
-import { Review, type ReviewContext } from './review.js';
+import { obstacle, Review, type ReviewContext } from './review.js';
 import type { Job, Verdict } from './verdict.js';
 
 /** Finds the one thing to do with a decoded message: forward it, rewrite it, or answer it here. */
@@ -36,10 +37,13 @@ export class Decision {
     const enforcing = hooks.enforcing || (isRequest && rules.policy.mode === 'enforce');
     if (enforcing && isRequest) history.recall();
     const unread = this.unread(enforcing);
-    await review.run(reading.passages.filter(({ node }) => !history.covers(node)));
+    await review.run(
+      reading.passages.filter(({ node }) => !history.covers(node)),
+      reading.sealed !== undefined,
+    );
     if (review.stop) {
-      const judged = review.causes.size === 0 && review.stop.rule === 'webhook';
-      history.blocked(judged ? history.newest() : review.causes);
+      if (review.causes.size === 0 && review.stop.rule === 'webhook') history.blockedNewest();
+      else history.blocked(review.causes);
       return this.block(review.stop.reason);
     }
     return unread?.blocks ? this.block(unread.reason) : this.send(unread?.reason);
@@ -80,6 +84,10 @@ export class Decision {
       outgoing = this.edited(edits);
     } catch (error) {
       if (!(error instanceof UnwritableError || error instanceof UnreadableError)) throw error;
+      // Most texts take any mask, so the cause is among those that are special.
+      const special = (passage: Passage): boolean =>
+        obstacle(passage) !== undefined || isKey(passage.node) || passage.file !== undefined;
+      history.blocked([...marks.keys()].filter(special));
       const hit = review.firstEdit;
       const found = hit
         ? `hook "${hit.hook.id}" found a value (${hit.rule}) that cannot be removed`

@@ -82,7 +82,7 @@ export class Inspector {
     const context = { rules, scanner, scope, meta, findings, pace, hooks: rules.active(meta) };
     const verdict = await new Decision(job, decoded, context).verdict();
     // A token must be in the store before it leaves, since its answer may come to another node.
-    verdict.vaultFailure = (await scope.save()) ?? unsynced;
+    verdict.vaultFailure = (await scope.save(this.policy.audit.onFailure === 'block')) ?? unsynced;
     verdict.format = format && this.registry.formats.indexOf(format);
     return verdict;
   }

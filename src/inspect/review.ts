@@ -24,7 +24,7 @@ export interface ReviewContext {
 }
 
 /** Why a mask cannot be written into a passage. */
-function obstacle({ readonly, node }: Passage): string | undefined {
+export function obstacle({ readonly, node }: Passage): string | undefined {
   return readonly ?? (node.kind === 'number' ? 'a JSON number cannot hold a mask' : undefined);
 }
 
@@ -44,15 +44,16 @@ export class Review {
     this.masking = new Masking(context.scope);
   }
 
-  async run(passages: readonly Passage[]): Promise<void> {
+  /** A `sealed` message cannot be edited, so no text in it can be turned back into the vendor's. */
+  async run(passages: readonly Passage[], sealed: boolean): Promise<void> {
     const { hooks, scanner, scope, meta, pace } = this.context;
     const fromClient = meta.stage === 'request';
     for (const passage of passages) {
       const { text, role, policy } = passage;
       const replayed = fromClient && role === 'assistant' && policy === 'content';
-      const written = replayed ? scope.text('written', text) : undefined;
-      if (written) {
-        this.giveBack(passage, written.edits);
+      const written = replayed ? scope.written(text) : undefined;
+      if (written && !(sealed && written.length > 0)) {
+        this.giveBack(passage, written);
         continue;
       }
       const hits = scanner.hits(hooks.detectors, passage);
@@ -106,14 +107,18 @@ export class Review {
 
   /** A restored value comes back without the context that found it, so the vault is a detector too. */
   private takeKnownValues(passage: Passage, found: readonly Hit[]): void {
-    const { scope, scanner, hooks } = this.context;
+    const { scope, scanner, hooks, rules } = this.context;
     const known = scope.findValues(passage.text);
     if (known.length === 0) return;
     const taken = new Set(found.map(({ hook, start, end }) => `${start} ${end} ${hook.id}`));
     const active = [...hooks.detectors, ...hooks.judges].map(({ hook }) => hook);
     for (const { start, end, entry } of known) {
-      const hook = active.find(({ id }) => id === entry.hook);
-      const seen = taken.has(`${start} ${end} ${entry.hook}`);
+      // A value outlives the name of its hook: its token is still restored, so it must still be found.
+      const orphan = !rules.policy.hooks.some(({ id }) => id === entry.hook);
+      const hook = active.find(({ id, action }) =>
+        orphan ? action === 'tokenize' : id === entry.hook,
+      );
+      const seen = taken.has(`${start} ${end} ${hook?.id ?? ''}`);
       const hit =
         hook && !seen && scanner.hit(hook, { rule: entry.rule, start, end }, passage.text);
       if (hit) this.take(passage, hit);

@@ -2,6 +2,7 @@
 const HEAD = 6;
 /** Up to this many values, the engine's own search for each is quicker than one pass of ours. */
 const FEW = 6;
+const EDGELESS = 12;
 
 /**
  * Whether a value means the same wherever it stands. A plain word or a short number does not: the
@@ -12,7 +13,16 @@ export function isDistinctive(value: string): boolean {
   if (length < HEAD) return false;
   if (/^\d+$/.test(value)) return length >= 9;
   if (/^[\p{L}_-]+$/u.test(value)) return length >= 20 || (length >= 10 && isMixedCase(value));
-  return length >= 8 || value.includes('@');
+  return length >= 8 || value.includes('@') || (length === 7 && hasLettersAndDigits(value));
+}
+
+function hasLettersAndDigits(value: string): boolean {
+  return /\p{L}/u.test(value) && /\d/.test(value);
+}
+
+/** A long key or password is never a chance part of a word, as after `-p` on a command line. */
+function needsNoEdge(value: string): boolean {
+  return value.length >= EDGELESS && hasLettersAndDigits(value) && !/[\s@]/.test(value);
 }
 
 /** A copy of a value that is to be kept. A slice would keep the whole of its text alive. */
@@ -33,6 +43,10 @@ function isEdge(text: string, at: number): boolean {
   return /(?:\\[nrt]|%[\da-f]{2})$/i.test(text.slice(Math.max(at - 3, 0), at));
 }
 
+function standsAt(text: string, start: number, value: string): boolean {
+  return (isEdge(text, start) && isEdge(text, start + value.length)) || needsNoEdge(value);
+}
+
 export interface Occurrence<T> {
   start: number;
   end: number;
@@ -50,10 +64,6 @@ export class LiteralSet<T> {
     return this.entries.size;
   }
 
-  has(value: string): boolean {
-    return this.entries.has(value);
-  }
-
   add(value: string, entry: T): void {
     this.entries.set(value, entry);
     let hash = 0;
@@ -69,7 +79,7 @@ export class LiteralSet<T> {
     for (const [value, entry] of this.entries) {
       for (let start = text.indexOf(value); start >= 0;) {
         const end = start + value.length;
-        const whole = isEdge(text, start) && isEdge(text, end);
+        const whole = standsAt(text, start, value);
         if (whole) found.push({ start, end, entry });
         start = text.indexOf(value, whole ? end : start + 1);
       }
@@ -87,12 +97,13 @@ export class LiteralSet<T> {
       if (filter[slot(hash)] === 0) continue;
       const start = at + 1 - HEAD;
       const lengths = this.lengths.get(hash);
-      if (!lengths || start < 0 || !isEdge(text, start)) continue;
+      if (!lengths || start < 0) continue;
       for (const length of lengths) {
         const end = start + length;
-        if (end <= covered || end > text.length || !isEdge(text, end)) continue;
-        const entry = this.entries.get(text.slice(start, end));
-        if (entry === undefined) continue;
+        if (end <= covered || end > text.length) continue;
+        const value = text.slice(start, end);
+        const entry = this.entries.get(value);
+        if (entry === undefined || !standsAt(text, start, value)) continue;
         found.push({ start, end, entry });
         covered = end;
       }

@@ -40,6 +40,7 @@ export class Reading {
   readonly tools: (() => ToolDefinition)[] = [];
   readonly passages: Passage[] = [];
   readonly attachments: Attachment[] = [];
+  readonly opaques: WireNode[] = [];
   readonly credentials: WireNode[] = [];
   /** Why parts of the message could not be read. */
   readonly unreadable: string[] = [];
@@ -98,7 +99,10 @@ export class Reading {
 
   /** Ids, anti-abuse tokens and the like, with all that is inside them. Nothing scans them. */
   opaque(nodes: Nodes): void {
-    for (const node of listOf(nodes)) claim(node, this);
+    for (const node of listOf(nodes)) {
+      claim(node, this);
+      this.opaques.push(node);
+    }
   }
 
   /** The call's own credentials. They are opaque, and a stored copy leaves them out. */

@@ -85,6 +85,8 @@ export class PooledInspection implements Inspection {
       minThreads: 0,
       maxThreads: Math.min(availableParallelism(), MOST_THREADS),
       idleTimeout: IDLE_MS,
+      // A message that waits for a webhook must not keep the next from its thread.
+      concurrentTasksPerWorker: 8,
       // A thread that waits for a webhook or the database must keep its event loop turning.
       atomics: 'disabled',
     }));

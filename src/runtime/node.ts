@@ -122,7 +122,6 @@ export async function startNode(options: NodeOptions): Promise<ProxyNode> {
       audit.policyChanged({
         hash: policy.hash,
         file: policy.source.file,
-        text: policy.source.text,
       });
     };
     recordPolicy();

@@ -9,19 +9,52 @@ export interface Place {
   open: boolean;
 }
 
-/** White space, quotes, and the punctuation of scripts that are written without spaces. */
-const BREAK = /[\s"'`<>\u3000-\u303f\uff01-\uff20]/;
-const ADDRESS_START = /([a-z][a-z\d+.-]{0,20}):\/\/|(?<=^|[(=])\/\/(?=[\w-]{1,63}\.)|\b(?=www\.)/gi;
-const WEB_SCHEME = /(?:http|ws)s?$/i;
-const AUTHORITY_END = /[\s"'`<>/?#)\\]/;
-const LONGEST_AUTHORITY = 300;
-/** How far back the start of an address is looked for. A longer run is shortened by `addressLead`. */
-const LONGEST_RUN = 8192;
+/** An address with all that it holds, and where each authority in it begins. */
+interface Address {
+  start: number;
+  end: number;
+  /** The quote or bracket before it. */
+  opener: string;
+  authorities: { scheme: string; from: number }[];
+}
 
-function runBefore(text: string, end: number): string {
-  let start = end;
-  while (start > 0 && end - start < LONGEST_RUN && !BREAK.test(text.charAt(start - 1))) start--;
-  return text.slice(start, end);
+/** Browsers take `https:host` and `//host` as addresses too, and Markdown takes `www.host`. */
+const START =
+  /(?:http|ws)s?:\/{0,2}(?=[^\s"'`/])|(?<=[a-z\d]):\/\/|(?<=^|[\s(="'])\/\/(?=[\w-]{1,63}\.)|\b(?=www\.)/gi;
+/** Behind a quote or a Markdown link's bracket, an address may hold spaces. */
+const ENDS: Partial<Record<string, RegExp>> = { '"': /["\n]/g, "'": /['\n]/g, '](': /[)\n]/g };
+/** Otherwise white space ends it, or the punctuation of scripts that are written without spaces. */
+const PLAIN_END = /[\s"`<>\u3000-\u303f\uff01-\uff20]/g;
+const AUTHORITY_END = /[\s"'`<>/?#),\\]/;
+const LONGEST_AUTHORITY = 300;
+/** Past this many addresses inside one another, what follows has an origin that no value was found in. */
+const MOST_NESTED = 8;
+const UNKNOWN_ORIGIN = '';
+
+function addressesIn(text: string): Address[] {
+  const addresses: Address[] = [];
+  for (const { 0: prefix, index } of text.matchAll(START)) {
+    let address = addresses.at(-1);
+    if (!address || address.end <= index) {
+      const before = text.slice(Math.max(index - 24, 0), index);
+      const opener = /(["']|\]\()[a-z\d+.-]*$/i.exec(before)?.[1] ?? '';
+      const ending = ENDS[opener] ?? PLAIN_END;
+      ending.lastIndex = index;
+      address = {
+        start: index,
+        end: ending.exec(text)?.index ?? text.length,
+        opener,
+        authorities: [],
+      };
+      addresses.push(address);
+    }
+    const from = index + prefix.length;
+    const scheme = prefix.startsWith(':') ? '' : (/^\w+/.exec(prefix)?.[0] ?? 'https');
+    const { authorities } = address;
+    if (authorities.length <= MOST_NESTED && authorities.at(-1)?.from !== from)
+      authorities.push({ scheme, from });
+  }
+  return addresses;
 }
 
 function originOf(scheme: string, authority: string): string {
@@ -38,37 +71,69 @@ function beginsHost(after: string): boolean {
   );
 }
 
-export function placeOf(text: string, start: number, end: number): Place {
-  const run = runBefore(text, start);
-  const after = text.slice(end, end + LONGEST_AUTHORITY);
-  const atEnd = end + LONGEST_AUTHORITY > text.length;
-  const open = atEnd && /^[\w.-]*$/.test(after);
-  // An address that began out of sight has an origin that no value was found in.
-  const place: Place = {
-    origins: run.length < LONGEST_RUN ? [] : [''],
-    inHost: beginsHost(after),
-    open,
-  };
-  for (const match of run.includes('//') || /www\./i.test(run) ? run.matchAll(ADDRESS_START) : []) {
-    const rest = run.slice(match.index + match[0].length);
-    const closed = rest.search(/[/?#]/);
-    let authority = rest.slice(0, closed);
-    if (closed < 0) {
-      const length = after.search(AUTHORITY_END);
-      authority = length < 0 ? after : after.slice(0, length);
-      place.open ||= atEnd && length < 0;
-      place.inHost = !authority.includes('@');
-    }
-    const scheme = match[1] === undefined ? 'https' : WEB_SCHEME.exec(match[1])?.[0];
-    if (scheme !== undefined) place.origins.push(originOf(scheme, authority));
-  }
-  return place;
-}
+/** The web addresses of one text, found once however many values it holds. */
+export class Addresses {
+  private readonly addresses: Address[];
 
-/** What has to be kept of the text before a cut, so that `placeOf` still sees the address that is open. */
-export function addressLead(before: string): string {
-  const run = runBefore(before, before.length);
-  if (run.length === LONGEST_RUN) return 'https://-/';
-  const first = run.search(ADDRESS_START);
-  return first < 0 ? run.slice(-32) : run.slice(first);
+  constructor(private readonly text: string) {
+    this.addresses = addressesIn(text);
+  }
+
+  placeOf(start: number, end: number): Place {
+    const { text } = this;
+    const after = text.slice(end, end + LONGEST_AUTHORITY);
+    const atEnd = end + LONGEST_AUTHORITY > text.length;
+    const place: Place = {
+      origins: [],
+      inHost: beginsHost(after),
+      open: atEnd && /^[\w.-]*$/.test(after),
+    };
+    const authorities = this.around(start)?.authorities.filter(({ from }) => from <= start) ?? [];
+    for (const { scheme, from } of authorities) {
+      const before = text.slice(from, Math.min(start, from + LONGEST_AUTHORITY));
+      const closed = before.search(/[\s/?#]/);
+      let authority = closed < 0 ? before : before.slice(0, closed);
+      if (closed < 0 && from + LONGEST_AUTHORITY > start) {
+        const length = after.search(AUTHORITY_END);
+        authority = length < 0 ? after : after.slice(0, length);
+        place.open ||= atEnd && length < 0;
+        // Before an at sign it is a login, as in `postgres://app:VALUE@db`.
+        place.inHost = !authority.includes('@');
+      }
+      if (scheme !== '') place.origins.push(originOf(scheme, authority));
+    }
+    if (authorities.length > MOST_NESTED) place.origins.push(UNKNOWN_ORIGIN);
+    return place;
+  }
+
+  /** The origins that a value may later be restored into. */
+  originsOf(start: number, end: number): string[] {
+    if (!this.around(start)) return [];
+    return this.placeOf(start, end).origins.filter((origin) => origin !== UNKNOWN_ORIGIN);
+  }
+
+  /** A short text that can stand for this one before a cut, so that an open address is still seen behind it. */
+  get lead(): string {
+    const { text } = this;
+    const last = this.addresses.at(-1);
+    if (last?.end !== text.length) return text.slice(-48);
+    const tailAt = text.length - LONGEST_AUTHORITY;
+    if (last.start >= tailAt - LONGEST_AUTHORITY) return text.slice(Math.max(last.start - 24, 0));
+    const heads = last.authorities.flatMap(({ scheme, from }) => {
+      const [authority] = text.slice(from, from + LONGEST_AUTHORITY).split(/[\s/?#]/, 1);
+      return from < tailAt ? `${scheme || 'x'}://${authority ?? ''}/` : [];
+    });
+    return last.opener + heads.join('') + text.slice(tailAt - 8);
+  }
+
+  private around(offset: number): Address | undefined {
+    let [low, high] = [0, this.addresses.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.addresses[middle]?.start ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    const address = this.addresses[low - 1];
+    return address && offset < address.end ? address : undefined;
+  }
 }

@@ -27,6 +27,8 @@ export interface BlockedText {
   length: number;
   /** How far behind the newest message it stood; null once it has been let through. */
   age: number | null;
+  /** Set for a short text that was only presumed to be the cause: the one message that it means. */
+  message?: number;
 }
 
 export type Entry = KnownValue | WrittenText | BlockedText;

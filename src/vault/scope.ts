@@ -3,7 +3,15 @@ import { detached, isDistinctive, LiteralSet, type Occurrence } from '../payload
 import { keyedHash } from '../store/keys.js';
 import type { VaultRows } from '../store/vault-rows.js';
 import { messageOf } from '../wire/errors.js';
-import { seal, unseal, type Entry, type KnownValue } from './entries.js';
+import type { TextEdit } from '../wire/patch.js';
+import {
+  seal,
+  unseal,
+  type BlockedText,
+  type Entry,
+  type KnownValue,
+  type WrittenText,
+} from './entries.js';
 import { tokenId } from './token.js';
 
 export interface VaultSettings {
@@ -24,7 +32,18 @@ interface Held {
   expiresAt: number;
 }
 
-type TextEntry<K> = Extract<Entry, { kind: K }>;
+/** Clients trim the texts that they resend, so texts are filed without the space around them. */
+function trimmed(content: string | Buffer): string | Buffer {
+  return typeof content === 'string' ? content.trim() : content;
+}
+
+function moved(edits: readonly TextEdit[], by: number, length: number): TextEdit[] {
+  const within = (offset: number): number => Math.min(Math.max(offset + by, 0), length);
+  return edits.map(({ start, end, text }) => ({ start: within(start), end: within(end), text }));
+}
+
+/** After a failed write, others fail at once for this long, and do not each wait for the store. */
+const BACK_OFF_MS = 3000;
 
 /** Use renews an entry, but only once this share of its life has gone, so most requests write nothing. */
 const RENEW_AFTER = 0.1;
@@ -38,6 +57,7 @@ export class Scope {
   private lengths = new Set<number>();
   private readonly unsaved = new Map<string, Held>();
   private saving: Promise<unknown> = Promise.resolve();
+  private failure: { cause: string; at: number } | undefined;
   private version = 0;
   /** Roughly how many bytes it holds. */
   weight = 1024;
@@ -69,10 +89,16 @@ export class Scope {
     }
   }
 
-  /** Writes what is new. After a failure it is still held here, and the next call tries again. */
-  save(): Promise<string | undefined> | undefined {
+  /**
+   * Writes what is new. After a failure it is still held here, and a later call tries again.
+   * A caller that cannot go on without the store `insists`, and so is not turned away during a back-off.
+   */
+  save(insists = false): Promise<string | undefined> | undefined {
     if (this.unsaved.size === 0) return undefined;
-    const saved = this.saving.then(() => this.write());
+    const since = performance.now() - (insists ? 0 : BACK_OFF_MS);
+    const saved = this.saving.then(() =>
+      this.failure && this.failure.at > since ? this.failure.cause : this.write(),
+    );
     this.saving = saved;
     return saved;
   }
@@ -100,13 +126,36 @@ export class Scope {
     });
   }
 
-  text<K extends 'written' | 'blocked'>(kind: K, text: string | Buffer): TextEntry<K> | undefined {
-    if (!this.lengths.has(text.length)) return undefined;
-    return this.use(this.textId(kind, text)) as TextEntry<K> | undefined;
+  /** The edits that turn a text back into what the vendor wrote, if the vendor wrote it. */
+  written(text: string): TextEdit[] | undefined {
+    const entry = this.filed('written', text);
+    if (entry?.kind !== 'written') return undefined;
+    return moved(entry.edits, text.length - text.trimStart().length, text.length);
   }
 
-  keepText(text: string | Buffer, entry: TextEntry<'written' | 'blocked'>): void {
-    const id = this.textId(entry.kind, text);
+  keepWritten(text: string, edits: readonly TextEdit[]): void {
+    const { length } = text.trim();
+    const inTrimmed = moved(edits, text.trimStart().length - text.length, length);
+    this.file(text, { kind: 'written', length, edits: inTrimmed });
+  }
+
+  blocked(content: string | Buffer): BlockedText | undefined {
+    const entry = this.filed('blocked', content);
+    return entry?.kind === 'blocked' ? entry : undefined;
+  }
+
+  keepBlocked(content: string | Buffer, where: Pick<BlockedText, 'age' | 'message'>): void {
+    this.file(content, { kind: 'blocked', length: trimmed(content).length, ...where });
+  }
+
+  private filed(kind: Entry['kind'], content: string | Buffer): Entry | undefined {
+    if (this.lengths.size === 0) return undefined;
+    const text = trimmed(content);
+    return this.lengths.has(text.length) ? this.use(this.textId(kind, text)) : undefined;
+  }
+
+  private file(content: string | Buffer, entry: WrittenText | BlockedText): void {
+    const id = this.textId(entry.kind, trimmed(content));
     if (JSON.stringify(this.use(id)) !== JSON.stringify(entry)) this.keep(id, entry);
   }
 
@@ -164,8 +213,11 @@ export class Scope {
     try {
       if (rows.length > 0) await this.rows?.put(this.name, this.owner, rows, maxEntries);
     } catch (error) {
-      return `the vault cannot be written (${messageOf(error)})`;
+      const cause = `the vault cannot be written (${messageOf(error)})`;
+      this.failure = { cause, at: performance.now() };
+      return cause;
     }
+    this.failure = undefined;
     for (const [id, held] of batch) if (this.unsaved.get(id) === held) this.unsaved.delete(id);
     return undefined;
   }

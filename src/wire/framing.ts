@@ -32,7 +32,8 @@ export interface Framing {
 export class Framer {
   private readonly scan: Scanner;
   private held: Buffer[] = [];
-  private size = 0;
+  /** How many bytes it holds. */
+  size = 0;
 
   constructor(
     framing: Framing,
@@ -60,7 +61,13 @@ export class Framer {
     return this.size > this.limit;
   }
 
-  /** Gives up what is held. */
+  /** Gives up what is held, in the pieces that it came in. */
+  release(): Buffer[] {
+    this.size = 0;
+    return this.held.splice(0);
+  }
+
+  /** Gives up what is held, as one. */
   end(): Buffer {
     const [only] = this.held;
     const rest = only && this.held.length === 1 ? only : Buffer.concat(this.held);

@@ -203,6 +203,31 @@ describe('a webhook', () => {
     expect(upstream.requests).toEqual([]);
   });
 
+  it('that blocks one of two tool results does not end the conversation', async () => {
+    judge = ({ segments }, response) =>
+      response.end(
+        JSON.stringify({
+          decision: segments.some(({ text }) => text === 'forbidden') ? 'block' : 'approve',
+        }),
+      );
+    const earlier = [
+      { role: 'user', content: 'fine' },
+      { role: 'assistant', content: 'Reading' },
+    ];
+    const results = ['forbidden', 'fine'].map((content) => ({
+      role: 'tool',
+      tool_call_id: 'c',
+      content,
+    }));
+    const send = (...messages) =>
+      proxy.client.request(JUDGED, jsonRequest({ model: 'm', messages }));
+    expect((await send(...earlier, ...results)).status).toBe(400);
+    expect((await send(...earlier, ...results, { role: 'user', content: 'Go on' })).status).toBe(
+      200,
+    );
+    expect(arrived()).toBe('fine');
+  });
+
   it('sees the whole text of a streamed answer', async () => {
     judge = redacting('Zoë', true);
     serve = streaming(OPENAI, ['Ask Z', 'o', 'ë today']);

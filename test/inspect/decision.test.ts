@@ -162,6 +162,14 @@ describe('a stored copy', () => {
     },
   );
 
+  it('has a value masked in an opaque field too', async () => {
+    const { capture } = await send(
+      piiPolicy('redact', 'audit: { capture: all }\n'),
+      chat(MAIL, { model: MAIL }),
+    );
+    expect(JSON.parse(capture.body).model).toBe('[REDACTED_EMAIL]');
+  });
+
   it('is not made of a body that cannot be read', async () => {
     const request = { body: MAIL, headers: { 'content-encoding': 'gzip' } };
     expect(

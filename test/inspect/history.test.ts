@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { NOTE } from '../../src/inspect/blocked-history.js';
 import { inspecting } from '../support/inspecting.js';
 import { CARD, MAIL, piiPolicy, TOKEN } from '../support/lacuna.js';
-import { jsonRequest, STREAMS } from '../support/streams.js';
+import { chat, jsonRequest, STREAMS } from '../support/streams.js';
 
 const { Anthropic } = STREAMS;
 const MADE_UP = 'billing@made-up-by-model.com';
@@ -61,6 +61,33 @@ describe('what the vendor wrote', () => {
 });
 
 describe('a value that the vault knows', () => {
+  const LONG = ['Xk9mPq', '2vLw8z'].join('');
+
+  it('is found after its hook was renamed, and when it is long, inside a word', async () => {
+    const first = inspecting(POLICY);
+    const [token] = (await first.request(Anthropic.url, chat(`DB_PASSWORD=${LONG}`))).text.match(
+      TOKEN,
+    );
+    const { request } = first.reloaded(POLICY.replace('id: secrets', 'id: renamed'));
+    expect((await request(Anthropic.url, chat(`mysql -p${LONG}`))).text).toBe(
+      chat(`mysql -p${token}`).body,
+    );
+  });
+
+  it('goes back as a token when the client trims the answer', async () => {
+    const send = talk(
+      piiPolicy(
+        'tokenize',
+        "  - { id: db, type: regex, patterns: ['^postgres$'], action: tokenize }\n",
+      ),
+    );
+    const first = await send('postgres');
+    const seen = await first.say(`\n Use ${first.turns[0]} now.\n`);
+    expect((await send('postgres', seen.trim(), 'Yes')).turns[1]).toBe(
+      `Use ${first.turns[0]} now.`,
+    );
+  });
+
   it('is found again without its context', async () => {
     const send = talk();
     const [token] = (await send(`password=${PASSWORD}`)).text.match(TOKEN);
@@ -138,6 +165,22 @@ describe('a conversation after a block', () => {
     expect((await send(turn, 'An error', 'Never mind')).turns[0]).toEqual([
       { type: 'text', text: NOTE },
     ]);
+  });
+
+  it('goes on when two keys could not both be masked', async () => {
+    const send = talk(piiPolicy('redact'));
+    const turn = [
+      {
+        type: 'tool_result',
+        tool_use_id: 't',
+        content: JSON.stringify({ [MAIL]: 1, [MADE_UP]: 2 }),
+      },
+    ];
+    expect((await send(turn)).outcome).toBe('blocked');
+    const { content } = (await send(turn, 'An error', 'Never mind')).turns[0][0];
+    expect(Object.entries(JSON.parse(content))).toEqual(
+      [1, 2].map((n) => [expect.stringContaining(NOTE), n]),
+    );
   });
 
   it('replaces a number that could not take a mask', async () => {

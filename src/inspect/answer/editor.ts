@@ -71,6 +71,16 @@ export class AnswerEditor {
     return this.context.findings;
   }
 
+  /** The bytes of the frames that wait. */
+  get held(): number {
+    return this.queued;
+  }
+
+  /** Whether it is between answers, with nothing held. */
+  get idle(): boolean {
+    return this.queued === 0 && this.channels.idle;
+  }
+
   get redacted(): boolean {
     return this.settler.redacted;
   }
@@ -103,8 +113,8 @@ export class AnswerEditor {
     const judged = due && unjudged.size > 0 ? await this.judge() : undefined;
     this.settle(judged);
     // The client may send this text back at once, and to another node.
-    const saving = context.scope.save();
-    if (saving) await saving;
+    if (this.settler.unsaved) await context.scope.save();
+    this.settler.unsaved = false;
     return this.stop ? [] : this.dequeue();
   }
 
@@ -117,7 +127,8 @@ export class AnswerEditor {
       this.readers = [reader];
     }
     const format = this.format ?? (context.claimed ? context.formats[0] : undefined);
-    const shown = context.restoring && format?.answer?.page === true && context.scope.hasValues;
+    const shown =
+      context.restoring && this.format?.answer?.page === true && context.scope.hasValues;
     if (format && (shown || context.hooks.detectors.length > 0))
       this.readResidue(frame.data, shown);
   }

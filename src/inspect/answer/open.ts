@@ -6,7 +6,7 @@ import { hookMeta, type Inspector } from '../inspector.js';
 import { AnswerEditor } from './editor.js';
 import { AnswerStream } from './stream.js';
 
-/** Pages, scripts and media stream through untouched, whatever route they come on. */
+/** Pages, scripts and media stream through untouched. */
 const NOT_AN_ANSWER =
   /^(?:text\/(?:html|css|javascript)|application\/(?:javascript|pdf|zip|wasm)|(?:image|audio|video|font)\/)/;
 
@@ -48,7 +48,11 @@ export function openAnswer(inspector: Inspector, options: AnswerOptions): Answer
   const { rules, scanner, policy, registry } = inspector;
   const { meta: message, destination } = options;
   const formats = formatsFor(registry, options).filter(({ answer }) => answer);
-  if (formats.length === 0 || NOT_AN_ANSWER.test(mediaType(message.headers))) return undefined;
+  const claimed = formats[0] === ownFormat(options);
+  // The answer to a prompt is one whatever it is labelled.
+  const prompted = claimed && message.method === 'POST';
+  if (formats.length === 0 || (!prompted && NOT_AN_ANSWER.test(mediaType(message.headers))))
+    return undefined;
   const meta = hookMeta(message, destination, { ...options, bytes: 0 });
   const hooks = rules.active(meta);
   const requestHooks = rules.active(meta, 'request');
@@ -58,7 +62,6 @@ export function openAnswer(inspector: Inspector, options: AnswerOptions): Answer
     ({ action, mode }) => action === 'tokenize' && mode === 'enforce',
   );
   const restoring = (scope.hasValues && requestHooks.enforcing) || (later && tokenizes);
-  const claimed = formats[0] === ownFormat(options);
   const findings = new Findings('response', options.maxFindings);
   const context = { rules, scanner, scope, meta, hooks, requestHooks, findings, restoring };
   const editor = new AnswerEditor({ ...context, formats, claimed, message, endless: later });

@@ -33,6 +33,8 @@ export class Settler {
   stop: Stop | undefined;
   /** A hook has changed the answer. */
   redacted = false;
+  /** It has added to the vault since that was last saved. */
+  unsaved = false;
   private readonly enforcing: DetectorHook[];
   private readonly watching: DetectorHook[];
   private readonly listed = new Set<string>();
@@ -166,8 +168,8 @@ export class Settler {
       moved += text.length - (end - start);
       return { start: at, end: at + text.length, text: was };
     });
-    const seen = applyTextEdits(segment.text, strand.edits);
-    scope.keepText(seen, { kind: 'written', length: seen.length, edits });
+    scope.keepWritten(applyTextEdits(segment.text, strand.edits), edits);
+    this.unsaved = true;
   }
 
   private list(strand: Strand, hit: Hit, action?: 'audit'): void {

@@ -1,5 +1,5 @@
 import type { Channel } from '../../normalize/answer.js';
-import { addressLead } from '../../vault/addresses.js';
+import { Addresses } from '../../vault/addresses.js';
 import { escapeJson } from '../../wire/containers/json.js';
 import type { WireNode } from '../../wire/node.js';
 import type { TextEdit } from '../../wire/patch.js';
@@ -112,7 +112,7 @@ export class Strand {
     this.decided = offset;
     const cut = offset - CONTEXT - this.windowAt;
     if (cut < CONTEXT || this.state !== 'open') return;
-    this.lead = addressLead(this.lead + this.window.slice(0, cut));
+    this.lead = new Addresses(this.lead + this.window.slice(0, cut)).lead;
     this.window = this.window.slice(cut);
     this.windowAt += cut;
   }

@@ -1,5 +1,6 @@
 import type { Format, Meta, Refusal } from '../../normalize/format.js';
 import { tooLarge } from '../../wire/budget.js';
+import { json } from '../../wire/containers/json.js';
 import { UnreadableError } from '../../wire/errors.js';
 import {
   cutError,
@@ -9,22 +10,28 @@ import {
   pickFraming,
   type Framing,
 } from '../../wire/framing.js';
+import { whole } from '../../wire/framings/whole.js';
 import { FRAME_LIMITS, type AnswerEditor } from './editor.js';
+import { Holding } from './holding.js';
 
 /** A frame is held up to this size for its usage alone, or in the hope that a codec will claim it. */
 const LARGEST_WATCHED = 16 * 1024 * 1024;
+
+const MOST_EMPTY_FRAMES = 65_536;
+
+const UNFRAMED = whole(json);
 
 /** Feeds an editor from a stream of bytes, or from the messages of a WebSocket, and gives what may be sent. */
 export class AnswerStream {
   /** Why some of the answer could not be read. */
   unreadable: string | undefined;
-  /** It began as no answer of its formats does, so it is not theirs to claim. */
-  unframed = false;
   private framing: Framing | undefined;
   private framer: Framer | undefined;
   /** The answer is in no format that we know, or can no longer be followed, so it passes as it is. */
   private passing = false;
   private frames = 0;
+  private emptyFrames = 0;
+  private readonly holding = new Holding();
 
   constructor(
     readonly editor: AnswerEditor,
@@ -70,13 +77,14 @@ export class AnswerStream {
     const framer = this.framer ?? this.choose(chunk);
     if (!framer) return [chunk];
     for (const frame of framer.push(chunk)) this.read(frame);
-    const lost = framer.overflows;
-    if (lost) this.unreadable ??= tooLarge(this.limit).message;
+    const lost = this.overflow(framer);
+    this.unreadable ??= lost;
     const foreign = !this.known && this.frames > 0;
-    if (!lost && !foreign) return this.release(false);
+    if (lost === undefined && !foreign) return this.release(false);
     this.passing = true;
-    const released = await this.release(true);
-    return this.stopped ? [] : [...released, framer.end()];
+    const released = [...(await this.release(true)), ...framer.release()];
+    this.close();
+    return this.stopped ? [] : released;
   }
 
   /** `withRest` is false to leave out a frame that has not arrived whole. */
@@ -84,7 +92,13 @@ export class AnswerStream {
     if (this.passing) return [];
     const rest = this.framer?.end();
     if (withRest && rest?.length) this.read(rest, true);
+    this.close();
     return this.release(true);
+  }
+
+  /** Gives its share of memory back. */
+  close(): void {
+    this.holding.set(0);
   }
 
   /** One message of a WebSocket. Each message that is returned is one that was given, in order. */
@@ -93,7 +107,7 @@ export class AnswerStream {
     this.framing = framing ?? this.framing;
     this.attempt(() =>
       this.editor.read(bytes, (node) =>
-        framing ? framesOf(node, framing, this.meta.headers) : [],
+        framing ? framesOf(node, framing, this.meta.headers) : [{ data: node }],
       ),
     );
     return this.release(false);
@@ -116,16 +130,24 @@ export class AnswerStream {
     return edits && claimed ? FRAME_LIMITS.bytes : LARGEST_WATCHED;
   }
 
+  private overflow(framer: Framer): string | undefined {
+    if (framer.overflows) return tooLarge(this.limit).message;
+    if (this.emptyFrames > MOST_EMPTY_FRAMES) return 'it goes on with nothing but separators';
+    const room = this.holding.set(framer.size + this.editor.held);
+    return room ? undefined : 'too many large answers are being read at once';
+  }
+
   private framings(): Framing[] {
     return this.options.formats.flatMap(({ answer }) => answer?.framings(this.meta) ?? []);
   }
 
   private choose(chunk: Buffer): Framer | undefined {
     this.framing = pickFraming(this.framings(), chunk);
-    if (this.framing) this.framer = new Framer(this.framing, this.limit);
-    else if (!chunk.every(isSpace)) {
-      this.passing = this.unframed = true;
-    }
+    if (!this.framing && chunk.every(isSpace)) return undefined;
+    // A service's answer in a shape that we do not know is still scanned, as one text.
+    this.framing ??= this.scanned ? UNFRAMED : undefined;
+    this.passing = !this.framing;
+    this.framer = this.framing && new Framer(this.framing, this.limit);
     return this.framer;
   }
 
@@ -134,8 +156,10 @@ export class AnswerStream {
     this.attempt(() =>
       this.editor.read(bytes, (node) => {
         if (remainder && framing?.unit !== undefined) throw cutError(framing);
-        const frame = framing?.read(node, this.meta.headers);
+        let frame = framing?.read(node, this.meta.headers);
+        if (remainder && !frame && bytes.length > 1) frame = { data: node.open(json) ?? node };
         if (frame) this.frames++;
+        this.emptyFrames = frame || bytes.length > 2 ? 0 : this.emptyFrames + 1;
         return frame ? [frame] : [];
       }),
     );

@@ -1,3 +1,6 @@
+import { FRAME_LIMITS } from '../../inspect/answer/editor.js';
+import { Holding } from '../../inspect/answer/holding.js';
+import { tooLarge } from '../../wire/budget.js';
 import type { Refusal } from '../../normalize/format.js';
 import { grpcStatus, rpcAbort, rpcProtocol } from '../../normalize/rpc.js';
 import { UnreadableError } from '../../wire/errors.js';
@@ -32,12 +35,13 @@ async function editWhole(
   for await (const chunk of body) chunks.push(chunk);
   const original = Buffer.concat(chunks);
   const edited: Buffer[] = [];
+  const holding = new Holding();
   let size = 0;
   try {
     for await (const piece of follower.edit([original])) {
+      if (stream.done && !stream.editor.edited) break;
       size += piece.length;
-      if (size > 8 * LARGEST_WHOLE)
-        throw new UnreadableError('it is larger than the limit of 64 MiB when decoded');
+      if (size > FRAME_LIMITS.bytes || !holding.set(size)) throw tooLarge(FRAME_LIMITS.bytes);
       edited.push(piece);
     }
   } catch (error) {
@@ -46,6 +50,8 @@ async function editWhole(
     if (!stream.editor.redacted && stream.stopped === undefined)
       return { ...reply, body: original };
     return visit.refuse(visit.stopAnswer(`the answer is unreadable: ${error.message}`));
+  } finally {
+    holding.set(0);
   }
   if (stream.stopped !== undefined) return visit.refuse(visit.stopAnswer(stream.stopped));
   if (!stream.editor.edited) return { ...reply, body: original };

@@ -2,13 +2,19 @@ import type { AnswerStream } from '../../inspect/answer/stream.js';
 import { LARGEST_CAPTURE } from '../../inspect/capture.js';
 import { withTotal } from '../../normalize/answer.js';
 import type { Meta } from '../../normalize/format.js';
+import { tooLarge } from '../../wire/budget.js';
 import { UnreadableError } from '../../wire/errors.js';
 import type { Inflater } from './inflate.js';
 import type { ExchangeRecord } from './record.js';
 import type { Visit } from './visit.js';
 
+/** A chunk waits while it is read, so one that inflates to more than this is sent on unread. */
+const LARGEST_LOOK = 16 * 1024 * 1024;
+
+/** Small frames go out in one write. Large ones are not copied for that. */
 function joined(frames: Buffer[]): Buffer[] {
-  return frames.length > 1 ? [Buffer.concat(frames)] : frames;
+  const size = frames.reduce((sum, { length }) => sum + length, 0);
+  return frames.length > 1 && size < 1024 * 1024 ? [Buffer.concat(frames, size)] : frames;
 }
 
 /** Follows one answer on its way to the client, and enters what it learns in the audit. */
@@ -85,6 +91,8 @@ export class Follower {
     const { visit, stream, kept, meta } = this;
     const { record, inspector } = visit;
     const { editor } = stream;
+    this.blind = true;
+    stream.close();
     this.reportMessage();
     this.report(record);
     this.takeUsage();
@@ -94,8 +102,6 @@ export class Follower {
     if (stream.unreadable !== undefined && stream.scanned) {
       record.outcome('uninspected', `the answer is unreadable: ${stream.unreadable}`);
     }
-    if (stream.unframed && stream.scanned)
-      record.reason('the answer is in no known format, and was not scanned');
     if (!kept || !record.captured || !editor.format) return;
     const values = [...visit.values, ...editor.judgedValues];
     const job = visit.job(Buffer.concat(kept), { meta });
@@ -119,20 +125,28 @@ export class Follower {
     this.kept?.push(chunk);
   }
 
+  private get unwatched(): boolean {
+    return this.blind || this.stream.done;
+  }
+
   private async look(chunk?: Buffer): Promise<void> {
     const { stream, inflater } = this;
-    if (this.blind || stream.done) return;
+    if (this.unwatched) return;
     try {
       if (!inflater && chunk) await stream.push(chunk);
+      let size = 0;
       for await (const piece of inflater?.push(chunk) ?? []) {
+        size += piece.length;
+        if (size > LARGEST_LOOK) throw tooLarge(LARGEST_LOOK);
         await stream.push(piece);
-        if (stream.done as boolean) return;
+        if (this.unwatched) return;
       }
       if (!chunk) await stream.end();
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       stream.unreadable ??= error.message;
       this.blind = true;
+      stream.close();
     }
   }
 }

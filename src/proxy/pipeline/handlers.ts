@@ -1,5 +1,4 @@
-import type { Inspector } from '../../inspect/inspector.js';
-import type { HostAction } from '../../policy/policy.js';
+import { hostAction } from '../../policy/host-action.js';
 import {
   RefusedDestinationError,
   UpstreamError,
@@ -17,13 +16,6 @@ import { sendRequest } from './request.js';
 import { traceOf, type Services } from './services.js';
 import { openSocket } from './socket.js';
 import { UnavailableError, Visit } from './visit.js';
-
-export function hostAction({ policy, registry }: Inspector, host: string): HostAction {
-  const { hosts } = policy;
-  if (hosts.deny.has(host)) return 'deny';
-  if (hosts.tunnel.has(host)) return 'tunnel';
-  return hosts.inspect.has(host) || registry.hosts.has(host) ? 'inspect' : hosts.default;
-}
 
 /** Whatever went wrong, nothing more is sent to the service. */
 function failed(visit: Visit, error: unknown, clientFault: boolean): Reply {

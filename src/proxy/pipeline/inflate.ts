@@ -24,14 +24,15 @@ function viaZlib(create: (first: Buffer) => Transform): Inflater {
   return {
     async *push(chunk) {
       if (chunk) stream ??= open(chunk);
-      if (!stream) return;
+      if (!stream || stream.readableEnded) return;
       const step = { done: false };
       const done = (): void => {
         step.done = true;
         wake?.();
       };
       if (chunk) stream.write(chunk, done);
-      else stream.end(done);
+      // zlib reports a cut stream only after the last write has been taken.
+      else stream.once('end', done).end();
       for (;;) {
         if (stream.errored) throw stream.errored;
         const piece = stream.read() as Buffer | null;

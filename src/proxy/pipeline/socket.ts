@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Inspector } from '../../inspect/inspector.js';
 import { toBuffer } from '../../normalize/describe.js';
 import type { HeaderList } from '../../wire/headers.js';
 import type { Failure, Reply, SocketMessage, SocketSession, SocketStep } from '../exchange.js';
@@ -10,6 +11,7 @@ class InspectedSocket implements SocketSession {
   readonly target: string;
   readonly headers: HeaderList;
   private follower: Follower | undefined;
+  private followed: Inspector | undefined;
   /** Whether each message that the editor holds is binary. */
   private readonly held: boolean[] = [];
 
@@ -49,7 +51,7 @@ class InspectedSocket implements SocketSession {
   }
 
   async fromUpstream(message: SocketMessage): Promise<SocketStep> {
-    const follower = (this.follower ??= this.follow());
+    const follower = await this.currentFollower();
     if (!follower) return { forward: [message] };
     const { stream } = follower;
     this.held.push(message.binary);
@@ -74,6 +76,16 @@ class InspectedSocket implements SocketSession {
     // A socket's answers are not captured, so there is nothing to wait for.
     void this.follower?.finish();
     record.close();
+  }
+
+  /** A socket may live for hours, so between two answers it takes up a policy that has been reloaded. */
+  private async currentFollower(): Promise<Follower | undefined> {
+    const { visit, follower } = this;
+    const inspector = visit.services.inspection.current();
+    if (follower && (this.followed === inspector || !follower.stream.editor.idle)) return follower;
+    await follower?.finish();
+    this.followed = visit.inspector = inspector;
+    return (this.follower = this.follow());
   }
 
   private follow(): Follower | undefined {
