@@ -11,7 +11,12 @@ const HOOKS = `  - { id: codenames, type: keyword, keywords: [Project Falcon], a
   - { id: markings, type: keyword, keywords: [internal only], action: audit }
 `;
 const POLICY = piiPolicy('tokenize', `${HOOKS}audit: { capture: all }\n`);
-const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking'];
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+];
 const PATIENT = { timeout: 30_000 };
 
 let browser: Browser;
