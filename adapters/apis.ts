@@ -1,17 +1,22 @@
 import {
   anthropicRefuse,
+  bedrockConverse,
+  bedrockInvoke,
   bedrockRefuse,
   cohereRefuse,
   flatPrompt,
   geminiRefuse,
   jsonReply,
-  mediaType,
   ollamaRefuse,
   openaiCompletions,
   openaiEmbeddings,
   openaiRefuse,
+  rawUpload,
+  voiceCall,
+  ACCOUNT_ROUTES,
   type Adapter,
   type Format,
+  type Meta,
   type Refuse,
 } from '../src/normalize/kit.js';
 
@@ -23,6 +28,7 @@ const openai: Adapter = {
   routes: [
     { path: /^\/v1\/organization\//, pass: 'account' },
     { path: /^(?:\/v1)?\/dashboard\/billing\//, pass: 'billing' },
+    { path: /^\/v1\/realtime(?:\/calls)?$/, format: voiceCall },
   ],
   refuse: openaiRefuse,
   patterns: [{ format: openaiCompletions.format, probe: flatPrompt }],
@@ -44,32 +50,26 @@ const anthropic: Adapter = {
     { path: /^\/(?:v1|api)\/oauth\/(?!.*\b(?:files?|file_upload)\b)/, pass: 'sign-in' },
     { path: /^\/(?:v1\/organizations\/|api\/claude_cli_profile$)/, pass: 'account' },
     { path: /^\/api\/claude_code\/metrics$/, pass: 'telemetry' },
+    { path: /^\/api\/eval\/sdk-\w+$/, pass: 'feature flags' },
   ],
   opaqueQuery: ['beta'],
   refuse: anthropicRefuse,
 };
 
-/** The size was declared when the upload began, so a mask must be as long as its value. */
+const isUploadStep = ({ headers }: Meta): boolean =>
+  headers['x-goog-upload-command']?.includes('upload') ?? false;
+
+/** Any bytes can be a file, so only the header tells an upload from a call of the API. */
 const resumableUpload: Format = {
   id: 'gemini-upload',
-  kind: 'http-binary',
-  request(body, out, meta) {
-    if (body.bytes.length === 0) return undefined;
-    body.keepLength = true;
-    out.attach({ node: body, mediaType: mediaType(meta.headers) });
-    return 1;
-  },
+  request: (body, out, meta) => (isUploadStep(meta) ? rawUpload(body, out, meta) : undefined),
 };
 
 const gemini: Adapter = {
   id: 'gemini',
   hosts: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com'],
   routes: [
-    {
-      path: /^\/upload\//,
-      when: ({ headers }) => headers['x-goog-upload-command']?.includes('upload') ?? false,
-      format: resumableUpload,
-    },
+    { path: /^\/upload\//, when: isUploadStep, format: resumableUpload },
     {
       path: /^\/v1internal:(?:loadCodeAssist|onboardUser|retrieveUserQuota|listExperiments)$/,
       pass: 'account',
@@ -103,6 +103,10 @@ const bedrock: Adapter = {
   ],
   routes: [],
   refuse: bedrockRefuse,
+  patterns: [bedrockConverse, bedrockInvoke].map(({ format }) => ({
+    format,
+    probe: (head) => head.includes('\x0b:event-type\x07'),
+  })),
 };
 
 const copilot: Adapter = {
@@ -142,6 +146,9 @@ const ollama: Adapter = {
   refuse: ollamaRefuse,
 };
 
+const isSiteToo = ({ host }: Meta): boolean =>
+  ['openrouter.ai', 'opencode.ai', 'open.bigmodel.cn'].includes(host);
+
 const compatible: Adapter = {
   id: 'openai-compat',
   hosts: [
@@ -177,6 +184,7 @@ const compatible: Adapter = {
     { path: /^\/(?:api\/(?:v1\/)?)?(?:o?auth|sign-in|sign-up|login)(?:\/|$)/, pass: 'sign-in' },
     { path: /^\/(?:settings|api\/v1\/(?:keys?|credits))(?:\/|$)/, pass: 'account' },
     { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    ...ACCOUNT_ROUTES.map((route) => ({ ...route, when: isSiteToo })),
   ],
   refuse: openaiRefuse,
 };

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   declareAnswer,
   declareRequest,
   jsonReply,
@@ -43,7 +44,8 @@ export const copilotWeb: Adapter = {
     { path: /^\/c\/api\/conversations(?:\/[^/]+\/history)?$/, format: savedChats('copilot-web') },
     { path: /^\/c\/api\/(?:start|user)$/, pass: 'sign-in' },
     { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    ...ACCOUNT_ROUTES,
   ],
-  opaqueQuery: ['accessToken', 'clientSessionId'],
+  opaqueQuery: ['accessToken', 'clientSessionId', 'login_hint'],
   refuse,
 };

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   declareRequest,
   jsonReply,
   savedChats,
@@ -87,6 +88,7 @@ export const deepseekWeb: Adapter = {
     { path: /^\/api\/v0\/chat\/history_messages$/, format: savedChats('deepseek-web') },
     { path: /^\/api\/v0\/users\//, pass: 'sign-in' },
     { path: /^\/(?:api\/v0\/chat\/create_pow_challenge$|cdn-cgi\/)/, pass: 'challenge' },
+    ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['chat_session_id', 'file_ids'],
   refuse,

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   answerDraft,
   declareAnswer,
   declareRequest,
@@ -86,6 +87,7 @@ export const grokWeb: Adapter = {
     { path: /^\/_worker\/typeahead$/, draft: answerDraft([]) },
     { path: /^\/(?:rest|api)\/auth\//, pass: 'sign-in' },
     { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['uid'],
   refuse,

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   declareAnswer,
   declareRequest,
   rpcRefuse,
@@ -44,6 +45,8 @@ export const kimiWeb: Adapter = {
     { path: new RegExp(`${SERVICE}(?:Continue|Resume)?Chat$`), format: chat },
     { path: new RegExp(`${SERVICE}ListMessages$`), format: savedChats('kimi-web') },
     { path: /^\/(?:api\/(?:auth|device)\/|apiv2\/kimi\.gateway\.account\.)/, pass: 'sign-in' },
+    { path: /^\/api\/user\/(?:sms|register)\//, pass: 'sign-in' },
+    ...ACCOUNT_ROUTES,
   ],
   refuse: rpcRefuse,
 };

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   declareRequest,
   jsonReply,
   numberedLines,
@@ -89,6 +90,7 @@ export const leChat: Adapter = {
     { path: /^\/api\/trpc\/(?:.*,)?message\./, format: newChat },
     { path: /^\/(?:api\/)?auth\//, pass: 'sign-in' },
     { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    ...ACCOUNT_ROUTES,
   ],
   refuse,
 };

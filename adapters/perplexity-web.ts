@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   answerDraft,
   declareRequest,
   finder,
@@ -89,6 +90,17 @@ const upload: Format = {
   }),
 };
 
+/** The packet with which Socket.IO signs in. Any other is read as generic HTTP. */
+const socketLogin: Format = {
+  id: 'perplexity-web',
+  kind: 'http-text',
+  request(body, out) {
+    if (!/^40\{"\w*jwt":"[\w.-]+"\}$/.test(body.text)) return undefined;
+    out.credential(body);
+    return 1;
+  },
+};
+
 export const perplexityWeb: Adapter = {
   id: 'perplexity-web',
   hosts: ['www.perplexity.ai', 'perplexity.ai', SUGGEST, UPLOADS],
@@ -100,6 +112,8 @@ export const perplexityWeb: Adapter = {
     { path: /^\/rest\/thread\//, format: savedChats('perplexity-web') },
     { path: /^\/api\/auth\//, pass: 'sign-in' },
     { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/socket\.io\//, format: socketLogin },
+    ...ACCOUNT_ROUTES,
   ],
   refuse,
 };

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   declareAnswer,
   declareRequest,
   jsonReply,
@@ -8,7 +9,7 @@ import {
 } from '../src/normalize/kit.js';
 
 const GRAPHQL = /^\/api\/gql_(?:upload_)?POST$/;
-const SIGN_IN = /log_?in|sign_?up|verificationCode/i;
+const SIGN_IN = /log_?in|sign_?up|verificationCode|^settings\w*(?:Email|Phone)/i;
 
 const refuse: Refuse = ({ message }) => jsonReply(400, { data: null, errors: [{ message }] });
 
@@ -50,6 +51,7 @@ export const poe: Adapter = {
     { path: GRAPHQL, format: graphql },
     { path: /^\/up\/[^/]+\/updates$/, format: updates },
     { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['channel', 'hash', 'min_seq'],
   refuse,

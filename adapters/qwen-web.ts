@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   declareAnswer,
   declareRequest,
   pageReply,
@@ -57,6 +58,7 @@ export const qwenWeb: Adapter = {
     { path: /^\/api\/v2\/chats\//, format: savedChats('qwen-web') },
     { path: /^\/api\/v\d\/auths(?:\/|$)/, pass: 'sign-in' },
     { path: /\/_____tmd_____\//, pass: 'challenge' },
+    ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['chat_id', 'uploadId'],
   refuse,

@@ -1,8 +1,10 @@
 import {
+  ACCOUNT_ROUTES,
   jsonReply,
   rawUpload,
   shownAnswer,
   typedFields,
+  voiceCall,
   type Adapter,
   type Format,
   type Meta,
@@ -100,6 +102,13 @@ export const chatgptWeb: Adapter = {
     { path: under('me|accounts|invites|referral'), pass: 'account and invitations' },
     { path: under('payments|subscriptions|invoices|checkout_pricing_config'), pass: 'billing' },
     { path: /^\/ces\//, pass: 'telemetry' },
+    {
+      path: /^\/v1\/initialize$/,
+      when: ({ host }) => host === 'ab.chatgpt.com',
+      pass: 'feature flags',
+    },
+    { path: /^\/realtime(?:\/|$)/, format: voiceCall },
+    ...ACCOUNT_ROUTES,
   ],
   // The socket's ticket, and the parts of a signed download address.
   opaqueQuery: ['verify', 'operationId', 'sig', 'se', 'scid', 'skoid', 'sktid', 'rscd'],

@@ -1,4 +1,5 @@
 import {
+  ACCOUNT_ROUTES,
   jsonReply,
   multipartUpload,
   rpcProtocol,
@@ -95,6 +96,11 @@ export const claudeWeb: Adapter = {
       pass: 'billing',
     },
     { path: under('/api/event_logging|/api/v2/rum'), pass: 'telemetry' },
+    {
+      path: under(`${ORGANIZATION}/(?:notification/channels|mcp/remote_servers)`),
+      pass: 'account',
+    },
+    ...ACCOUNT_ROUTES,
   ],
   refuse,
   patterns: [

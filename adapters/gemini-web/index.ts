@@ -54,7 +54,7 @@ export const geminiWeb: Adapter = {
     { path: /^\/sorry\//, pass: 'a bot challenge' },
   ],
   opaqueQuery: [
-    ...['bl', 'f.sid', 'hl', '_reqid', 'rt', 'rpcids', 'source-path', 'pageId'],
+    ...['bl', 'f.sid', 'hl', '_reqid', 'rt', 'rpcids', 'source-path', 'pageId', 'authuser'],
     ...['VER', 'CVER', 'gsessionid', 'SID', 'RID', 'AID', 'CI', 'TYPE', 'zx', 't', '$httpHeaders'],
     ...['upload_id', 'upload_protocol'],
   ],

@@ -60,7 +60,13 @@ async function scan(file: string, flags: ScanFlags): Promise<void> {
   const offline = new Offline(flags);
   const input = readInput(file);
   if (flags.jsonl) return scanLines(offline, input, flags);
-  const result = await offline.body(input, messageOptions(flags, offline.registry));
+  const options = messageOptions(flags, offline.registry);
+  // A table is read with its headings, as it is in an upload, and only its name shows that it is one.
+  const headers = /\.[ct]sv$/i.test(file) ? { 'content-type': 'text/csv' } : undefined;
+  const result = await offline.body(input, {
+    ...options,
+    headers: { ...headers, ...options.headers },
+  });
   const { output } = flags;
   (output === '-' ? process.stderr : process.stdout).write(report(result, flags.json));
   if (result.outcome === 'blocked') process.exitCode = 1;

@@ -61,6 +61,9 @@ function messagesOf(body: WireNode, out: Reading, meta: Meta): WireNode[] {
   const parts = openMultipart(body, meta);
   if (parts) return [parts];
   if (rpcProtocol(meta.headers) ?? isConnectGet(meta)) return rpcMessages(body, out, meta);
+  // Envelopes that were saved without their headers.
+  if (!meta.headers['content-type'] && (body.bytes[0] ?? 2) <= 1)
+    return rpcMessages(body, out, meta);
   const document = openJsonTree(body);
   if (document) return [document];
   if (jsonValues.opens(body.bytes[0] ?? 0)) {

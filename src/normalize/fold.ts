@@ -19,6 +19,8 @@ interface Stretch {
 interface Folded {
   channel: Channel;
   stretches: Stretch[];
+  /** Of all the stretches together. */
+  length: number;
   /** What snapshots replaced. */
   earlier: WireNode[];
   /** The lengths that the text was cut to. They move with an edit before them. */
@@ -29,6 +31,11 @@ function joined(stretches: readonly Stretch[]): WireNode | undefined {
   const [only] = stretches;
   const entire = stretches.length === 1 && only?.from === 0 && only.to === only.node.text.length;
   return entire ? only.node : join(stretches);
+}
+
+function clear(folded: Folded): void {
+  folded.stretches = [];
+  folded.length = 0;
 }
 
 /** Gathers the channels of a whole answer into messages. */
@@ -43,7 +50,7 @@ class Fold implements Answer {
     if (!node?.isText) return;
     const folded = this.folded(channel);
     // A tool call may begin with an empty object, which its pieces of JSON then replace.
-    if (folded.stretches[0]?.node.children && node.text !== '') folded.stretches = [];
+    if (folded.stretches[0]?.node.children && node.text !== '') clear(folded);
     this.grow(folded, node);
   }
 
@@ -52,7 +59,7 @@ class Fold implements Answer {
     const folded = this.folded(channel);
     const replaced = joined(folded.stretches);
     if (replaced) folded.earlier.push(replaced);
-    folded.stretches = [];
+    clear(folded);
     folded.cuts = [];
     this.grow(folded, node);
   }
@@ -65,14 +72,16 @@ class Fold implements Answer {
     if (length?.kind !== 'number') return;
     const folded = this.folded(channel);
     const dropped: Stretch[] = [];
-    let room = Math.max(Number(length.text), 0);
-    folded.stretches = folded.stretches.flatMap((stretch) => {
-      const cut = Math.min(stretch.from + room, stretch.to);
-      room -= cut - stretch.from;
-      if (cut < stretch.to) dropped.push({ ...stretch, from: cut });
-      return cut > stretch.from ? { ...stretch, to: cut } : [];
-    });
-    this.reading.content(join(dropped));
+    const kept = Math.max(Math.trunc(Number(length.text)), 0);
+    while (folded.length > kept) {
+      const last = folded.stretches.pop();
+      if (!last) break;
+      const cut = Math.max(last.to - (folded.length - kept), last.from);
+      dropped.push({ ...last, from: cut });
+      if (cut > last.from) folded.stretches.push({ ...last, to: cut });
+      folded.length -= last.to - cut;
+    }
+    this.reading.content(join(dropped.reverse()));
     this.reading.opaque(length);
     folded.cuts.push(length);
   }
@@ -132,6 +141,7 @@ class Fold implements Answer {
   private grow(folded: Folded, node: WireNode): void {
     const { length } = node.text;
     if (length > 0) folded.stretches.push({ node, from: 0, to: length });
+    folded.length += length;
   }
 
   /** A call's id and name come with its first piece, and are kept. */
@@ -139,6 +149,7 @@ class Fold implements Answer {
     const folded = this.channels.get(channel.id) ?? {
       channel,
       stretches: [],
+      length: 0,
       earlier: [],
       cuts: [],
     };

@@ -6,12 +6,14 @@ import { form, looksLikeForm, urlPath } from '../wire/containers/form.js';
 import { json, jsonValue, openJsonTree } from '../wire/containers/json.js';
 import { lines } from '../wire/containers/lines.js';
 import { boundaryOf, multipart } from '../wire/containers/multipart.js';
+import { looseBase64 } from '../wire/containers/radix.js';
 import { framesOf, type Frame } from '../wire/framing.js';
 import { jsonValues } from '../wire/framings/json-values.js';
 import { sse } from '../wire/framings/sse.js';
 import { mediaType } from '../wire/headers.js';
 import { join } from '../wire/join.js';
 import type { WireNode } from '../wire/node.js';
+import { TABLE_TYPE } from './files/csv.js';
 import { fileKind } from './files/signature.js';
 import type { Meta } from './format.js';
 import { reopen, Sweep } from './residue.js';
@@ -116,9 +118,11 @@ const fields: Row = (body, out, meta) => {
 /** The parts of a multipart body. Those with a file name are attached, and the others returned. */
 export function attachParts(root: WireNode, out: Reading): [name: string, body: WireNode][] {
   return root.members.flatMap((part): [string, WireNode][] => {
-    const node = part.member('body');
+    const body = part.member('body');
     const name = part.get('filename|filename*');
-    if (!node || node.enteredBy === out) return [];
+    if (!body || body.enteredBy === out) return [];
+    const encoded = /^base64/i.test(part.string('content-transfer-encoding') ?? '');
+    const node = (encoded ? body.open(looseBase64) : undefined) ?? body;
     if (!name && !fileKind(node.bytes)) return [[part.key, node]];
     out.content([part.get('filename'), part.get('filename*')?.open(urlPath)]);
     out.attach({ node, name: name?.text, mediaType: part.string('content-type') });
@@ -148,7 +152,8 @@ const text: Row = (body, out, meta) => {
   if (!(textual || type.startsWith('text/')) || body.bytes.includes(0)) return undefined;
   // A body that is one JSON string has escapes, which an edit must neither miss nor break.
   const string = type.endsWith('json') && body.bytes[0] === 0x22 ? body.open(json) : undefined;
-  new Sweep(out).leaf(string ?? body, {}, string ? undefined : 'http.bodyView');
+  if (TABLE_TYPE.test(type)) out.attach({ node: body, mediaType: type });
+  else new Sweep(out).leaf(string ?? body, {}, string ? undefined : 'http.bodyView');
   return { kind: 'http-text', view: () => ({ text: body.text }) };
 };
 

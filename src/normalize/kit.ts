@@ -34,6 +34,8 @@ export {
 export { attachParts, openMultipart } from './generic.js';
 export { isConnectGet, rpcAbort, rpcFramings, rpcMessages, rpcProtocol, rpcRefuse } from './rpc.js';
 export { anthropicAbort, anthropicReader } from './codecs/anthropic-answer.js';
+export { bedrockConverse } from './codecs/bedrock-converse.js';
+export { bedrockInvoke } from './codecs/bedrock-invoke.js';
 export { anthropicRefuse } from './codecs/anthropic.js';
 export { openaiRefuse } from './codecs/openai-error.js';
 export { bedrockRefuse, cohereRefuse, geminiRefuse, ollamaRefuse } from './codecs/vendor-errors.js';
@@ -47,5 +49,6 @@ export { LRUCache } from 'lru-cache';
 export { isSentinel } from '../wire/framing.js';
 export { aside, shownAnswer, typedFields } from './page.js';
 export { contentIn, isString, strings, stringsIn } from './schemaless.js';
+export { ACCOUNT_ROUTES, voiceCall } from './site-routes.js';
 export { multipartUpload, rawUpload } from './upload.js';
 export { flatPrompt, openaiCompletions, openaiEmbeddings } from './codecs/openai-completions.js';

@@ -5,6 +5,7 @@ import type { WireNode } from '../../wire/node.js';
 import { filled, inlineFile } from './fields.js';
 import { oneOrMany } from './request.js';
 import { readTool } from './schema.js';
+import { readSignedLinks } from './signed-link.js';
 
 const BLOCK_IDS =
   'type|id|tool_use_id|file_id|cache_control|caller|encrypted_content|encrypted_stdout|error_code';
@@ -25,6 +26,7 @@ function readSource(
   out.opaque(source.all('type|media_type|file_id'));
   if (type === 'text') message.text(source.member('data'));
   else if (type === 'content') readBlocks(source.member('content'), message, out);
+  else if (type === 'url') readSignedLinks(source.member('url'), out);
   else if (type === 'base64') {
     const cache = block.member('cache_control');
     const json = (text: string): object => ({

@@ -60,3 +60,29 @@ export const openaiBatch: Codec = {
   format: { id: 'openai-batch', request: readBatchFile, refuse: openaiRefuse },
   keys: ['openai-batch', ...pathKeys(['/v1/files', '/openai/files'])],
 };
+
+/** The results of a batch, one to a line. A program reads them as it would read the answers. */
+export const batchResults: Codec = {
+  format: {
+    id: 'batch-results',
+    answer: {
+      page: true,
+      framings: () => [jsonValues],
+      reader:
+        (out) =>
+        ({ data }) => {
+          if (!data.member('custom_id') || !data.get('response|result')) return false;
+          out.describe({ kind: 'http-json' });
+          out.opaque(
+            data.all('result.message.content.*').filter((block) => block.member('signature')),
+          );
+          return true;
+        },
+    },
+  },
+  keys: pathKeys([
+    '/v1/files/*/content',
+    '/openai/files/*/content',
+    '/v1/messages/batches/*/results',
+  ]),
+};

@@ -1,6 +1,6 @@
 import type { Codec } from '../format.js';
 import { anthropicMessages } from './anthropic.js';
-import { anthropicBatch, openaiBatch } from './batches.js';
+import { anthropicBatch, batchResults, openaiBatch } from './batches.js';
 import { bedrockConverse } from './bedrock-converse.js';
 import { bedrockInvoke } from './bedrock-invoke.js';
 import { cohereChat, cohereEmbed } from './cohere.js';
@@ -31,6 +31,7 @@ export const CODECS: readonly Codec[] = [
   openaiImages,
   openaiBatch,
   anthropicBatch,
+  batchResults,
   geminiEmbed,
   geminiGrpc,
   cohereChat,

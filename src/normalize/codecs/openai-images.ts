@@ -11,6 +11,7 @@ import { openaiAbort, openaiRefuse } from './openai-error.js';
 import { responsesUsage } from './openai-responses-answer.js';
 import { pathKeys } from './probe.js';
 import { overJson, readLayout, type Layout, type RequestReader } from './request.js';
+import { readSignedLinks } from './signed-link.js';
 
 const LAYOUT: Layout = {
   essential: 'prompt',
@@ -30,6 +31,7 @@ const readJson = overJson((root, out, meta) => {
   const message = out.message('user').text(root.member('prompt'));
   for (const image of [...root.all('images.*'), ...root.all('mask')]) {
     out.opaque(image.member('file_id'));
+    readSignedLinks(image.member('image_url'), out);
     const file = openDataUrl(image.member('image_url'));
     if (file) message.attach(file);
   }

@@ -5,6 +5,7 @@ import type { WireNode } from '../../wire/node.js';
 import { filled, inlineFile } from './fields.js';
 import { oneOrMany } from './request.js';
 import { readSchema, readTool } from './schema.js';
+import { readSignedLinks } from './signed-link.js';
 
 const URLS = 'image_url|video_url|audio_url|document_url|file_url';
 
@@ -18,7 +19,9 @@ function readFiles(part: WireNode, message: MessageReading, out: Reading, type: 
   const file = part.member('file') ?? part;
   const audio = part.member('input_audio');
   out.opaque([...part.all(`${URLS}.detail`), file.member('file_id'), audio?.member('format')]);
-  const linked = [...part.all(URLS), ...part.all(`${URLS}.url`)].map(openDataUrl);
+  const links = [...part.all(URLS), ...part.all(`${URLS}.url`)];
+  readSignedLinks(links, out);
+  const linked = links.map(openDataUrl);
   const attachments = [
     ...linked.map((url) => url && { ...url, standIn }),
     inlineFile(filled(file.member('file_data')), { name: file.string('filename'), standIn }),

@@ -6,6 +6,7 @@ import type { WireNode } from '../../wire/node.js';
 import type { FileReading } from './file-reading.js';
 import { eachCell, isPlainFigure } from './table.js';
 
+export const TABLE_TYPE = /csv|separated-values/;
 const DELIMITERS = [',', ';', '\t', '|'];
 /** A larger table is scanned as one text, which is quicker and has no headings for context. */
 const MOST_CELLS = 500_000;
@@ -13,7 +14,10 @@ const SAMPLE_BYTES = 64 * 1024;
 /** Cut into cells, code would lose the names of its secrets, and a private key its lines. */
 const NOT_A_TABLE = /^[ \t]*(?:-----BEGIN |[\w.-]+[ \t]*=[ \t]*[^\s,;|]|[\w.-]+\(.*[){;][ \t]*$)/m;
 /** A data frame writes `.0` after every whole number of a column that has an empty cell. */
-const WHOLE_NUMBER = /^ *\d{7,}(?=\.0+ *$)/;
+const WHOLE_NUMBER = /^ *\d{7}\d*(?=\.0+ *$)/;
+/** Under any other heading, a number with thousands separators is an amount. */
+const IDENTIFIER = /ssn|social.?sec|card|(?<![a-z])(?:cc|pan)(?![a-z])/i;
+const GROUPED = /^ *(\d{1,3}([,.'])\d{3}(?:\2\d{3}){1,5})(?:[.,]0{1,2})? *$/;
 
 interface Shape {
   delimiter: string;
@@ -37,8 +41,8 @@ function shapeOf(sample: Buffer, delimiter: string): Shape {
 
 /** Opens a file that is declared as a table, or has no name and the even rows of one. */
 export function openCsv(node: WireNode, { name, mediaType }: Attachment): WireNode | undefined {
-  const declared = /\.[ct]sv$/i.test(name ?? '') || /csv|separated-values/.test(mediaType ?? '');
-  if (!declared && name !== undefined && !/\.(?:txt|dat)$/i.test(name)) return undefined;
+  const declared = /\.[ct]sv$/i.test(name ?? '') || TABLE_TYPE.test(mediaType ?? '');
+  if (!declared && name !== undefined && !/\.(?:txt|dat)$|^blob$/i.test(name)) return undefined;
   const { bytes } = node;
   const sample = bytes.subarray(0, SAMPLE_BYTES);
   const [shape] = DELIMITERS.map((delimiter) => shapeOf(sample, delimiter)).sort(
@@ -60,6 +64,14 @@ function isProse(sample: Buffer, delimiter: string): boolean {
   return after.filter((text) => /^[ \r\n]/.test(text)).length * 2 > after.length;
 }
 
+/** Makes a cell read as its digits alone. An edit then writes the whole cell anew. */
+function ungroup(cell: WireNode, keepLength: boolean): void {
+  const digits = GROUPED.exec(cell.text)?.[1]?.replace(/\D/g, '');
+  if (digits === undefined) return;
+  const text = keepLength ? digits.padEnd(cell.text.length) : digits;
+  cell.holding(Buffer.from(text)).holding(text);
+}
+
 export function readCsv(
   file: FileReading,
   table: WireNode,
@@ -75,6 +87,7 @@ export function readCsv(
     ({ node, row, text }, key) => {
       if (isPlainFigure(text)) return;
       const to = WHOLE_NUMBER.exec(text)?.[0].length;
+      if (IDENTIFIER.test(key ?? '')) ungroup(node, fixedLength !== undefined);
       const value = to === undefined ? node : join([{ node, from: 0, to }]);
       file.add(value, { key, fixedLength, place: `row ${row + 1}` });
     },

@@ -4,9 +4,11 @@ import { spliceInPlace, type Container } from '../../wire/container.js';
 import { looseBase64 } from '../../wire/containers/radix.js';
 import { WireNode } from '../../wire/node.js';
 import type { FileReading } from './file-reading.js';
+import { isMailPart, isQuotedPrintable, withoutSoftBreaks } from './mail.js';
 import { fileKind } from './signature.js';
 
-const START = /(?<=;base64,)[A-Za-z\d+/]{16}|(?<![A-Za-z\d+/])[A-Za-z\d+/]{60}/g;
+const START =
+  /(?<=;base64,)[A-Za-z\d+/]{16}|(?<=\n\r?\n)[A-Za-z\d+/]{12}|(?<![A-Za-z\d+/])[A-Za-z\d+/]{60}/g;
 const RUN = /[A-Za-z\d+/]*={0,2}/y;
 const NEXT_LINE = /\r?\n([A-Za-z\d+/]{1,76}={0,2})(?=[\r\n"'<)]|$)/y;
 /** MIME and the `base64` command wrap at 76 characters, and PEM at 64. */
@@ -39,7 +41,8 @@ const inlineFiles: Container = {
       const end = runEnd(text, start);
       START.lastIndex = end;
       const head = Buffer.from(text.slice(start, Math.min(end, start + 400)), 'base64');
-      if (!text.endsWith(';base64,', start) && !fileKind(head)) continue;
+      if (!text.endsWith(';base64,', start) && !fileKind(head) && !isMailPart(text, start))
+        continue;
       root ??= new WireNode(layer, undefined, 'array', 0, text.length);
       root.add('text', 'bytes', from, start);
       from = root.add('file', 'bytes', start, end).end;
@@ -53,6 +56,7 @@ const inlineFiles: Container = {
 /** Reads a text that holds files, so that no rule is tried on their base64. False if it holds none. */
 export function readInlineFiles(file: FileReading, node: WireNode, label: Label): boolean {
   const root = node.end - node.start < 24 ? undefined : node.open(inlineFiles);
+  const mail = root !== undefined && isQuotedPrintable(node);
   for (const part of root?.members ?? []) {
     const inner = part.key === 'file' ? part.open(looseBase64) : undefined;
     if (inner) {
@@ -60,7 +64,7 @@ export function readInlineFiles(file: FileReading, node: WireNode, label: Label)
       file.attach({ node: inner });
     } else {
       claim(part, file.out);
-      file.add(part, label);
+      file.add(mail ? withoutSoftBreaks(part) : part, label);
     }
   }
   return root !== undefined;

@@ -16,7 +16,7 @@ export function isLabel(text: string): boolean {
 
 /** No rule or term matches a shorter number, and a long fraction is the result of a calculation. */
 export function isPlainFigure(text: string): boolean {
-  return /^-?(?:\d{1,3}|\d\.\d|\d{1,5}\.\d{10,}|\d(?:\.\d+)?E-\d+)$/i.test(text);
+  return /^-?(?:\d{1,3}|\d\.\d|\d{1,5}\.\d{10}\d*|\d(?:\.\d+)?E-\d+)$/i.test(text);
 }
 
 /** Says which name each cell of a table stands under. That name is context for the rules. */

@@ -9,6 +9,7 @@ import { Sweep } from '../residue.js';
 import { openCsv, readCsv } from './csv.js';
 import { readInlineFiles } from './inline-files.js';
 import type { FileReading } from './file-reading.js';
+import { isQuotedPrintable, withoutSoftBreaks } from './mail.js';
 
 const JSON_LINE = /^\s*[{[].*[}\]][ \t\r]*\n/;
 
@@ -21,7 +22,10 @@ export function readText(
   if (readJson(file, node, { fixedLength }) || readJsonLines(file, node, fixedLength)) return;
   const table = openCsv(node, file.file);
   if (table) readCsv(file, table, fixedLength);
-  else if (!readInlineFiles(file, node, { fixedLength })) file.addWhole(node, { fixedLength });
+  else if (!readInlineFiles(file, node, { fixedLength })) {
+    const unbroken = isQuotedPrintable(node) ? withoutSoftBreaks(node) : undefined;
+    file.addWhole(unbroken ?? node, { fixedLength });
+  }
 }
 
 function readJson(file: FileReading, node: WireNode, label: Label): boolean {

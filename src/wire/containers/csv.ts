@@ -1,6 +1,6 @@
 import type { Container } from '../container.js';
 import { WireNode } from '../node.js';
-import { QUOTE, quotedPatch, unquote } from './quoted.js';
+import { closingQuote, QUOTE, quotedPatch, unquote } from './quoted.js';
 
 const CR = 0x0d;
 const LF = 0x0a;
@@ -8,12 +8,6 @@ const SPACE = 0x20;
 
 /** A cell's content, without its quotes, and whether it is the first of its row. */
 type Visit = (start: number, end: number, first: boolean) => void;
-
-function closingQuote(source: Buffer, from: number): number {
-  let at = source.indexOf(QUOTE, from);
-  while (at >= 0 && source[at + 1] === QUOTE) at = source.indexOf(QUOTE, at + 2);
-  return at;
-}
 
 /** Visits the cells of RFC 4180 with any line ends. It returns false where the quotes do not add up. */
 export function scanCells(source: Buffer, delimiter: string, visit: Visit): boolean {

@@ -1,9 +1,9 @@
 import type { Container } from '../container.js';
 import { WireNode } from '../node.js';
-import { quotedPatch, unquote } from './quoted.js';
+import { closingQuote, quotedPatch, unquote } from './quoted.js';
 
-/** A string, a quoted sheet name, a bracketed column name, or a number too long to be a row's. */
-const TOKEN = /"([^"]*(?:""[^"]*)*)"|'[^']*'|\[[^[\]]*\]|(?<![\w.$\x80-\xff])(\d{8,})(?![\w.%])/g;
+/** A string's opening quote, a quoted sheet name, a bracketed column name, or a number too long to be a row's. */
+const TOKEN = /"|'[^']*'|\[[^[\]]*\]|(?<![\w.$\x80-\xff])(\d{8}\d*)(?![\w.%])/g;
 
 /** The constants of a spreadsheet formula. A number that is edited becomes a string. */
 export const formula: Container = {
@@ -11,10 +11,15 @@ export const formula: Container = {
   parse(layer) {
     const { source } = layer;
     const root = new WireNode(layer, undefined, 'array', 0, source.length);
-    for (const { index, 1: string, 2: number } of source.toString('latin1').matchAll(TOKEN)) {
+    const text = source.toString('latin1');
+    TOKEN.lastIndex = 0;
+    for (let match; (match = TOKEN.exec(text));) {
+      const { index, 0: token, 1: number } = match;
       if (number !== undefined) root.add('', 'bytes', index, index + number.length);
-      if (string === undefined) continue;
-      root.add('', 'bytes', index + 1, index + 1 + string.length).escaped = true;
+      const end = token === '"' ? closingQuote(source, index + 1) : -1;
+      if (end < 0) continue;
+      root.add('', 'bytes', index + 1, end).escaped = true;
+      TOKEN.lastIndex = end + 1;
     }
     return root;
   },

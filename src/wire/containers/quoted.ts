@@ -16,3 +16,10 @@ export function quotedPatch({ node, patches }: Edit, needsQuotes: RegExp): Patch
   else if (needsQuotes.test(text)) text = `"${text.replaceAll('"', '""')}"`;
   return { start: node.start, end: node.end, bytes: Buffer.from(text, 'latin1') };
 }
+
+/** Where a quoted text ends, given that a quote inside it is doubled; -1 if it does not. */
+export function closingQuote(source: Buffer, from: number): number {
+  let at = source.indexOf(QUOTE, from);
+  while (at >= 0 && source[at + 1] === QUOTE) at = source.indexOf(QUOTE, at + 2);
+  return at;
+}

@@ -1,10 +1,10 @@
 import type { Container } from '../container.js';
-import { codingsOf, decoded } from '../containers/coding.js';
+import { codingsOf, decoded, sniffCoding } from '../containers/coding.js';
 import { json } from '../containers/json.js';
 import { protobuf } from '../containers/protobuf.js';
 import { UnreadableError } from '../errors.js';
 import { lengthPrefixed, type Framing } from '../framing.js';
-import { mediaType } from '../headers.js';
+import { mediaType, type HeaderMap } from '../headers.js';
 import { WireNode } from '../node.js';
 import { growth, shifted } from '../patch.js';
 
@@ -42,6 +42,16 @@ const envelope: Container = {
     ]),
 };
 
+function inflated(payload: WireNode, headers: HeaderMap): WireNode {
+  const coding = headers['connect-content-encoding'] ?? headers['grpc-encoding'];
+  if (codingsOf(coding).length > 0) return decoded(payload, coding);
+  // A body that was saved without its headers has only its bytes to go by.
+  const sniffed = mediaType(headers) === '' ? sniffCoding(payload.bytes) : undefined;
+  const content = sniffed && payload.open(sniffed);
+  if (content) return content;
+  throw new UnreadableError('an envelope is compressed, and no header names the coding');
+}
+
 /**
  * The envelopes of Connect, gRPC and gRPC-Web. A frame's `event` is `end` for Connect's last frame,
  * `trailers` for gRPC-Web's, and absent for a message.
@@ -55,13 +65,7 @@ export const envelopes: Framing = {
     const flags = frame.bytes[0] ?? 0;
     let payload = frame.open(envelope)?.member('payload');
     if (!payload) throw new UnreadableError('it ends in the middle of an envelope');
-    if (flags & COMPRESSED) {
-      const coding = headers['connect-content-encoding'] ?? headers['grpc-encoding'];
-      if (codingsOf(coding).length === 0) {
-        throw new UnreadableError('an envelope is compressed, and no header names the coding');
-      }
-      payload = decoded(payload, coding);
-    }
+    if (flags & COMPRESSED) payload = inflated(payload, headers);
     if (flags & TRAILERS) return { data: payload, event: 'trailers' };
     if (flags & END_OF_STREAM) return { data: payload.open(json) ?? payload, event: 'end' };
     const container = mediaType(headers).endsWith('json') ? json : protobuf;
