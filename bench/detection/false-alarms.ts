@@ -39,7 +39,9 @@ export function printFalseAlarms(corpus: CorpusFile[]): void {
   );
   console.log(`${inPhoneLibrary.length} of the phone numbers are in the phone library itself`);
 
-  const sample = corpus.filter((_, index) => index % 5 === 0).map(({ text }) => text);
+  const sample = corpus
+    .filter(({ kind }, index) => kind !== 'logs' && index % 5 === 0)
+    .map(({ text }) => text);
   console.log(`\nFindings per MB of the other entities, in ${rounded(megabytes(sample), 0)} MB`);
   for (const entity of PII_ENTITIES.filter((name) => !DEFAULT_PII_ENTITIES.includes(name))) {
     const detector = piiDetector([entity]);

@@ -80,7 +80,9 @@ export function printGrowth(): boolean {
         return Math.max(1e-3, cpuSeconds(work, runs)) / size;
       };
       const small = perCharacter(SMALL, 2);
-      const large = perCharacter(SMALL * FACTOR, 1);
+      const once = perCharacter(SMALL * FACTOR, 1);
+      // One run may take in a collection of garbage, so a steep result is measured again.
+      const large = once > 2 * small ? Math.min(once, perCharacter(SMALL * FACTOR, 2)) : once;
       return { unit, ratio: large / small, speed: 1e-6 / large };
     });
     const steepest = results.reduce((a, b) => (b.ratio > a.ratio ? b : a));

@@ -8,6 +8,8 @@ import { DEFAULTS, cpuSeconds, megabytes, rounded, scanAll } from './measure.js'
 
 const SLICES = 10;
 const ROUNDS = 8;
+/** Quick subjects get more rounds: the compiler is still at work during their first ones. */
+const LEAST_MILLISECONDS = 1500;
 const HALF = 5e6;
 const LONGEST_FILE = 1e5;
 
@@ -51,7 +53,8 @@ function keywords(count: number): Detector {
 function seconds(detectors: Detector[], texts: string[]): number {
   const size = Math.ceil(texts.length / SLICES);
   const best = Array<number>(SLICES).fill(Infinity);
-  for (let round = 0; round < ROUNDS; round++) {
+  const until = performance.now() + LEAST_MILLISECONDS;
+  for (let round = 0; round < ROUNDS || performance.now() < until; round++) {
     best.forEach((least, index) => {
       const slice = texts.slice(index * size, (index + 1) * size);
       best[index] = Math.min(
@@ -67,25 +70,27 @@ export function printSpeed(corpus: CorpusFile[]): void {
   const texts = [...spread(corpus, /^code/), ...spread(corpus, /^prose|^change/)];
   const leaves = texts.flatMap((text) => text.split('\n', 100)).filter((line) => line.length < 48);
   const optional = PII_ENTITIES.filter((name) => !DEFAULT_PII_ENTITIES.includes(name));
-  const subjects: [string, Detector[]][] = [
-    ['default rules', DEFAULTS],
-    ['  pii', DEFAULTS.slice(0, 1)],
-    ['  secret', DEFAULTS.slice(1)],
-    ...optional.map((name): [string, Detector[]] => [name, [piiDetector([name])]]),
-    ['10 keywords', [keywords(10)]],
-    ['100,000 keywords', [keywords(100_000)]],
-    ['regex CASE-\\d{6}', [regexDetector({ rule: 'r', patterns: ['CASE-\\d{6}'] })]],
-    ['regex \\w+\\.corp\\b', [regexDetector({ rule: 'r', patterns: ['\\w+\\.corp\\b'] })]],
+  // Each is built at its turn, so that clearing up after a long list does not slow the others.
+  const subjects: [string, () => Detector[]][] = [
+    ['default rules', () => DEFAULTS],
+    ['  pii', () => DEFAULTS.slice(0, 1)],
+    ['  secret', () => DEFAULTS.slice(1)],
+    ...optional.map((name): [string, () => Detector[]] => [name, () => [piiDetector([name])]]),
+    ['regex CASE-\\d{6}', () => [regexDetector({ rule: 'r', patterns: ['CASE-\\d{6}'] })]],
+    ['regex \\w+\\.corp\\b', () => [regexDetector({ rule: 'r', patterns: ['\\w+\\.corp\\b'] })]],
+    ['10 keywords', () => [keywords(10)]],
+    ['100,000 keywords', () => [keywords(100_000)]],
   ];
   const size = megabytes(texts);
   console.log(`\nSpeed on one core, over ${rounded(size, 1)} MB of prose and code`);
-  const rows = subjects.map(([name, detectors]) => [
-    name,
-    {
+  const rows = subjects.map(([name, create]) => {
+    const detectors = create();
+    const row = {
       'MB/s': rounded(size / seconds(detectors, texts), 0),
       'ns a short string': rounded((1e9 * seconds(detectors, leaves)) / leaves.length, 0),
-    },
-  ]);
+    };
+    return [name, row];
+  });
   console.table(Object.fromEntries(rows));
 
   const logs = corpus.filter(({ kind }) => kind === 'logs').map(({ text }) => text);

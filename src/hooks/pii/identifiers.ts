@@ -226,6 +226,7 @@ function formsOf(identifier: Identifier): Form[] {
   const words = cues(identifier.words);
   const accepts: Form['accepts'] = (candidate) => {
     const { value, precise } = candidate;
+    if (precise && !distinct) return false;
     if (check) {
       const compact = value.replace(/[ .+-]/g, '').toUpperCase();
       if (!check(compact) || /^(\d)\1*$/.test(compact)) return false;

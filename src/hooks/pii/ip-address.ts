@@ -6,7 +6,7 @@ import type { TextRule } from './rule.js';
 const V4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`;
 const V6 = String.raw`(?:[\da-f]{0,4}:){2,7}(?:${V4}|[\da-f]{1,4}|(?<=::))`;
 const ADDRESS = new RegExp(
-  String.raw`(?:(?:(?<![\w:.])|(?<=(?:ip|ipv6|addr|address):))${V6}(?!:[\da-f:])|(?<!\w|\w\.)${V4}(?!-[a-z]))(?!\w|\.\d)`,
+  String.raw`(?:(?<![\w.])(?<!(?<!ip|ipv6|addr|address):)${V6}(?!:[\da-f:])|(?<!\w|\w\.)${V4}(?!-[a-z]))(?!\w|\.\d)`,
   'gi',
 );
 const VERSION_BEFORE =

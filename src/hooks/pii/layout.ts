@@ -35,6 +35,9 @@ export class Layouts {
   /** A group ends where one of the ways does, and before that only where that way allows it. */
   allow(layout: number): boolean {
     if ((layout & this.ends) === 0) return false;
-    return this.ways.some(({ end, uncut }) => (layout & end) !== 0 && (layout & uncut) === 0);
+    for (const { end, uncut } of this.ways) {
+      if ((layout & end) !== 0 && (layout & uncut) === 0) return true;
+    }
+    return false;
   }
 }

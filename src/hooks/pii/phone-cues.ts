@@ -12,7 +12,8 @@ const NAMES = cues(
 /** These have other meanings in code and logs, so they count only as a label or in a sentence. */
 const LOOSE_NAMES = '(?:ph|mobile?|mob|cell|sms|sim|handy|portable)';
 const LABEL_END = String.raw`(?: ?(?:number|num|no|nr|\d))?[^\w/({[]{0,8}[([]?["' +(]{0,2}`;
-const hasLooseName = ending(
+const ANY_LOOSE_NAME = cues(LOOSE_NAMES);
+const looseNameLeads = ending(
   new RegExp(`(?<![a-z/])${LOOSE_NAMES}(?![a-z])(?:${LABEL_END}|[^/={}"[;]*)`),
 );
 const IN_CODE = /(?:cell[([]|[^*:\s]\*)$/;
@@ -58,5 +59,6 @@ export const namesOtherThing = ending(
 );
 
 export function isNamed({ before }: Candidate): boolean {
-  return (NAMES.test(before) || hasLooseName(before)) && !IN_CODE.test(before);
+  const named = NAMES.test(before) || (ANY_LOOSE_NAME.test(before) && looseNameLeads(before));
+  return named && !IN_CODE.test(before);
 }

@@ -12,7 +12,7 @@ const OTHER_SHAPES = [
   /^\+?\d+\.\d+$/,
   /^\d{1,3}(?:\.\d{1,3}){3}$/,
   /\.\d+ |[ ]\d+\.\d+$| \d \d |\.\d(?!\d)/,
-  /^\d{1,3}(?:[ .]000)+$/,
+  /^\d{1,3}(?:[ .]000)+$|^\d0+$/,
   /^\((?:19|20)\d\d\)/,
   /^1\d{3}-[01]\d-[0-3]\d$/,
   // A time in milliseconds.
@@ -78,11 +78,18 @@ function isNational(candidate: Candidate): boolean {
   const northAmerican = NORTH_AMERICAN.test(number) && !candidate.joined;
   if (candidate.afterNumber)
     return northAmerican || (length > 6 && LABEL_AFTER.test(candidate.after));
+  if (length === 6) {
+    if (!grouped || !candidate.alone) return false;
+    return endsInLabel(candidate.before) || leadsToNumber(candidate.before);
+  }
+  const likely = northAmerican || isLikely(candidate, number, length, abroad);
+  return likely && !namesOtherThing(candidate.before);
+}
+
+/** Judges a number of seven digits or more by its groups and the words around it. */
+function isLikely(candidate: Candidate, number: string, length: number, abroad: boolean): boolean {
   const { before } = candidate;
-  if (length === 6)
-    return grouped && candidate.alone && (endsInLabel(before) || leadsToNumber(before));
-  if (namesOtherThing(before)) return false;
-  if (northAmerican || LABEL_AFTER.test(candidate.after)) return true;
+  if (LABEL_AFTER.test(candidate.after)) return true;
   // A house number may follow a postcode, and then a street follows both.
   if (/^\d+ \d+$/.test(number) && candidate.followed(STREET_FOLLOWS)) {
     return /(?:call|dial|me on|(?:phone|tel|mobile|cell|fax)[.:]*) $/.test(before);

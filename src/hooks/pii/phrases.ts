@@ -51,12 +51,10 @@ const UNITS = String.raw`(?:,?\s{1,3}${UNIT}){0,2}(?![\p{L}\d])`;
 
 const MONTH = String.raw`\p{L}{3,10}\.?`;
 const DATE = String.raw`(?:\d{1,4}[-./]\d{1,2}[-./]\d{2,4}|\d{4}-\d\d?-\d|\d\d?(?:st|nd|rd|th|\.)? (?:of |de )?${MONTH},? (?:de )?\d{4}|${MONTH} \d\d?(?:st|nd|rd|th)?,? \d{4}|\d{4}年\d\d?月\d\d?日)`;
-const NOT_IN_MASK = '(?<!REDACTED_DATE_OF_|LCN-DATE-OF-)';
-const BIRTH_WORDS =
-  NOT_IN_MASK +
-  anyCase(
-    'birth|Birth|born|dob|d\\.o\\.b|geburts|geboren|naissance|née? le|nacimiento|nascimento|nascita|生年月日|出生|生日',
-  );
+const NOT_IN_MASK = '(?<!REDACTED_DATE_OF_BIRTH|LCN-DATE-OF-BIRTH)';
+const BIRTH_WORDS = anyCase(
+  'birth|Birth|born|dob|d\\.o\\.b|geburts|geboren|naissance|née? le|nacimiento|nascimento|nascita|生年月日|出生|生日',
+);
 
 /** These have no checksum and no fixed shape, so they are guesses from the words around them. */
 const PHRASES: Phrase[] = [
@@ -89,7 +87,9 @@ const PHRASES: Phrase[] = [
   },
   {
     name: 'date_of_birth',
-    patterns: [String.raw`${BIRTH_WORDS}[^\d\n.]{0,24}?(?<![A-Za-z\d])(${DATE})(?!\d)`],
+    patterns: [
+      String.raw`${BIRTH_WORDS}${NOT_IN_MASK}[^\d\n.]{0,24}?(?<![A-Za-z\d])(${DATE})(?!\d)`,
+    ],
     key: /birth|\bdob\b/,
     whole: DATE,
     opening: String.raw`\d|(?<=${BIRTH_WORDS}[^\d\n.]{0,24})`,
