@@ -150,9 +150,14 @@ async function largest<Key extends string, Sum extends string>(
 }
 
 async function distinctValues(db: AuditDb, span: Span): Promise<number> {
-  const { count } = await db
+  // PostgreSQL sorts for `count(distinct)`, and hashes for this.
+  const values = db
     .selectFrom(rollups(db, 'value', span))
-    .select((eb) => eb.fn.count<number>('key1').distinct().as('count'))
+    .select('key1')
+    .distinct();
+  const { count } = await db
+    .selectFrom(values.as('value'))
+    .select((eb) => eb.fn.countAll<number>().as('count'))
     .executeTakeFirstOrThrow();
   return count;
 }

@@ -67,8 +67,9 @@ export async function listEvents(db: AuditDb, query: ListQuery): Promise<EventPa
   // A cursor names the head of its first page, so that later pages see the same records.
   const [pinned, time, seq] = before === undefined ? [] : readCursor(before, 3);
   const head = pinned ?? (await lastLink(db)).seq;
-  let select = matching(db, query, head).orderBy('time', 'desc').orderBy('seq', 'desc');
-  if (time !== undefined) select = select.where(sql<SqlBool>`(time, seq) < (${time}, ${seq})`);
+  let select = matching(db, query, head).orderBy('found.time', 'desc').orderBy('found.seq', 'desc');
+  if (time !== undefined)
+    select = select.where(sql<SqlBool>`(found.time, found.seq) < (${time}, ${seq})`);
   const rows = await select.limit(limit + 1).execute();
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
@@ -81,8 +82,10 @@ export async function listEvents(db: AuditDb, query: ListQuery): Promise<EventPa
 /** In the order of storing, since a record may be stored well after the time that it bears. */
 async function storedSince(db: AuditDb, filter: EventFilter, limit: number, seq: number) {
   const head = (await lastLink(db)).seq;
-  const select = matching(db, filter, head).where('seq', '>', seq).where('seq', '<=', head);
-  const rows = await select.orderBy('seq').limit(limit).execute();
+  const select = matching(db, filter, head)
+    .where('found.seq', '>', seq)
+    .where('found.seq', '<=', head);
+  const rows = await select.orderBy('found.seq').limit(limit).execute();
   const after = String(rows[limit - 1]?.seq ?? head);
   rows.sort((a, b) => b.time - a.time || b.seq - a.seq);
   return { events: rows.map(eventOf), after };
@@ -100,11 +103,24 @@ function readCursor(cursor: string, length: number): number[] {
 function matching(db: AuditDb, filter: EventFilter, head: number) {
   const { from, to, user, host, outcome, hook } = filter;
   let select = db
-    .selectFrom('audit_records as record')
-    .select(['seq', 'time', 'body'])
+    .selectFrom('audit_records')
+    .select(['seq', 'time'])
     .where('outcome', 'is not', null)
     // The sum keeps the planner from walking the primary key and then sorting every record.
-    .where(sql<SqlBool>`seq + 0 <= ${head}`)
+    .where(sql<SqlBool>`seq + 0 <= ${head}`);
+  if (from !== undefined) select = select.where('time', '>=', Math.ceil(from));
+  if (to !== undefined) select = select.where('time', '<', Math.ceil(to));
+  if (user !== undefined) select = select.where('user', '=', label(user));
+  if (host !== undefined) select = select.where('host', '=', label(host.toLowerCase()));
+  if (outcome !== undefined) select = select.where('outcome', '=', outcome);
+  if (hook !== undefined) {
+    select = select.where('hooks', 'is not', null).where('hooks', 'like', `%${hookTag(hook)}%`);
+  }
+  // Apart from the search, which PostgreSQL can then answer from an index alone.
+  return db
+    .selectFrom(select.as('found'))
+    .innerJoin('audit_records as record', 'record.seq', 'found.seq')
+    .select(['found.seq', 'found.time', 'body'])
     .where((eb) => {
       const later = eb
         .selectFrom('audit_records as later')
@@ -114,15 +130,6 @@ function matching(db: AuditDb, filter: EventFilter, head: number) {
         .where('later.seq', '<=', head);
       return eb.not(eb.exists(later));
     });
-  if (from !== undefined) select = select.where('time', '>=', Math.ceil(from));
-  if (to !== undefined) select = select.where('time', '<', Math.ceil(to));
-  if (user !== undefined) select = select.where('user', '=', label(user));
-  if (host !== undefined) select = select.where('host', '=', label(host.toLowerCase()));
-  if (outcome !== undefined) select = select.where('outcome', '=', outcome);
-  if (hook !== undefined) {
-    select = select.where('hooks', 'is not', null).where('hooks', 'like', `%${hookTag(hook)}%`);
-  }
-  return select;
 }
 
 export async function getEvent(db: AuditDb, id: string): Promise<StoredEvent | undefined> {

@@ -12,10 +12,10 @@ export type Reading = Awaited<ReturnType<typeof openReading>>;
 async function openReading(location: StoreLocation) {
   const store = await openStore<AuditTables>(location, AUDIT_SCHEMA);
   return {
-    list: (query: ListQuery) => store.read((db) => listEvents(db, query)),
+    list: (query: ListQuery) => store.report((db) => listEvents(db, query)),
     get: (id: string) => store.read((db) => getEvent(db, id)),
     policies: () => listNotes(store.db, { kind: 'policy', limit: MAX_POLICIES }),
-    overview: (range: TimeRange) => store.read((db) => overview(db, range)),
+    overview: (range: TimeRange) => store.report((db) => overview(db, range)),
     close: () => store.close(),
   };
 }

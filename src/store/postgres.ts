@@ -5,6 +5,16 @@ import { inGroups, PATIENCE_MS, type Schema, type Store } from './store.js';
 
 const MAX_CONNECTIONS = 4;
 
+/**
+ * Starting workers and compiling take longer than these queries do, the default memory spills
+ * their sums to disk, and the default cost of a page, a spinning disk's, passes over their indexes.
+ */
+const PLAN_FOR_REPORTS = sql`
+  set_config('max_parallel_workers_per_gather', '0', true),
+  set_config('jit', 'off', true),
+  set_config('work_mem', '32MB', true),
+  set_config('random_page_cost', '1.1', true)`;
+
 export function openPostgres<Tables>(url: string, schema: Schema): Store<Tables> {
   const name = withoutCredentials(url);
   const types = new pg.TypeOverrides();
@@ -33,6 +43,11 @@ export function openPostgres<Tables>(url: string, schema: Schema): Store<Tables>
     }),
   });
 
+  // `query_timeout` only stops our waiting: the server would go on working, and keep its locks.
+  const timeout = sql`set_config('statement_timeout', ${String(schema.timeoutMs)}, true)`;
+  const read: Store<Tables>['read'] = (work) =>
+    db.transaction().setIsolationLevel('repeatable read').execute(work);
+
   return {
     name,
     dialect: { bytes: 'bytea', integer: 'bigint', clustered: '' },
@@ -42,11 +57,17 @@ export function openPostgres<Tables>(url: string, schema: Schema): Store<Tables>
         // The first setting frees the lock of a node that vanishes in the middle of a write.
         await sql`select
           set_config('idle_in_transaction_session_timeout', '10s', true),
+          ${timeout},
           set_config('lock_timeout', ${String(PATIENCE_MS)}, true),
           pg_advisory_xact_lock(hashtextextended(${`lacuna/${lock}`}, 0))`.execute(transaction);
         return work(transaction);
       }),
-    read: (work) => db.transaction().setIsolationLevel('repeatable read').execute(work),
+    read,
+    report: (work) =>
+      read(async (transaction) => {
+        await sql`select ${timeout}, ${PLAN_FOR_REPORTS}`.execute(transaction);
+        return work(transaction);
+      }),
     insertAll: async (rows, statement) => {
       for (const group of inGroups(rows)) await statement(group).execute();
     },

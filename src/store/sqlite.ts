@@ -49,6 +49,7 @@ export async function openSqlite<Tables>(file: string, schema: Schema): Promise<
     db,
     write: (_lock, work) => transaction('begin immediate', work),
     read: (work) => transaction('begin', work),
+    report: (work) => transaction('begin', work),
     insertAll: (rows, statement) => {
       const [first] = rows;
       if (!first) return Promise.resolve();

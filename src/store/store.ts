@@ -18,6 +18,8 @@ export interface Store<Tables> {
   write<Result>(lock: string, work: Work<Tables, Result>): Promise<Result>;
   /** A transaction that reads one consistent state. */
   read<Result>(work: Work<Tables, Result>): Promise<Result>;
+  /** The same, for queries that search or sum many rows. */
+  report<Result>(work: Work<Tables, Result>): Promise<Result>;
   insertAll: InsertAll;
   hasTable(table: string): Promise<boolean>;
   /** Clears deleted rows out of SQLite's log. False when another connection was in the way. */
