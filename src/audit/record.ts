@@ -6,10 +6,10 @@ import type { AuditEvent } from './event.js';
 /** An exchange is stored as one `event`, or as a `decision` and later its `end`. */
 export type ExchangeKind = 'event' | 'decision' | 'end';
 
+/** Never the policy's text, which may hold the very words that it keeps in. */
 export interface PolicyChange {
   hash: string;
   file: string;
-  text?: string;
 }
 
 export type NoteFields =

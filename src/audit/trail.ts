@@ -120,9 +120,9 @@ class Trail implements Audit {
     this.#finish(draftOf('event', event, captures), event.id);
   }
 
-  policyChanged({ hash, file, text }: PolicyChange): void {
+  policyChanged({ hash, file }: PolicyChange): void {
     this.#policyFolder = dirname(resolve(file));
-    this.#queue.add(noteEntry({ kind: 'policy', hash, file, text }));
+    this.#queue.add(noteEntry({ kind: 'policy', hash, file }));
   }
 
   halted(): string | undefined {

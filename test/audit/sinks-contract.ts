@@ -51,7 +51,7 @@ export function sinksContract(newLocation: NewLocation) {
       const file = join(location.dataDir, 'policy.yaml');
       state.status = 503;
       for (const [n, { audit }] of nodes.entries()) {
-        audit.policyChanged({ hash: 'p1', file, text: 'keywords: [Falcon]' });
+        audit.policyChanged({ hash: 'p1', file });
         audit.record(event({ id: `e${n}` }), [capture('a captured body')]);
       }
       const errors = () => nodes.map(({ audit }) => audit.health().sinks[0]?.error);
@@ -66,7 +66,7 @@ export function sinksContract(newLocation: NewLocation) {
       await nodes[0].audit.close();
       expect(ids().sort()).toEqual(['e0', 'e1', 'last', undefined]);
       expect(taken[0]).toMatchObject({ index: 'ai', event: { hash: 'p1', record: { seq: 1 } } });
-      expect(JSON.stringify(taken)).not.toMatch(/Falcon|captured/);
+      expect(JSON.stringify(taken)).not.toMatch(/captured/);
       expect(server.requests.at(-1)).toMatchObject({
         url: '/services/collector/event',
         headers: { authorization: 'Splunk made-up-token' },

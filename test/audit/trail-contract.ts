@@ -60,11 +60,12 @@ export function trailContract(newLocation: NewLocation) {
       const location = await newLocation();
       for (const hashes of ['aab', 'ba']) {
         const { audit } = await openTrail(location);
-        for (const hash of hashes) audit.policyChanged({ hash, file: 'p.yaml', text: `# ${hash}` });
+        for (const hash of hashes) audit.policyChanged({ hash, file: 'p.yaml' });
         await audit.close();
       }
       const reader = await closedAfterTest(openAuditReader(location));
-      expect((await reader.policies()).map(({ text }) => text)).toEqual(['# a', '# b', '# a']);
+      const note = { version: 1, kind: 'policy', time: expect.any(String), file: 'p.yaml' };
+      expect(await reader.policies()).toEqual([...'aba'].map((hash) => ({ ...note, hash })));
     });
 
     it('follows the failure policy while the store is locked, and records the gap', async () => {

@@ -51,8 +51,7 @@ function* posts(records: Outgoing[], index: string | undefined): Generator<strin
   const host = hostname();
   let body = '';
   for (const { seq, kind, mac, content } of records) {
-    // A policy's text may hold the very words that it keeps in.
-    const event = { ...content, text: undefined, record: { seq, kind, mac } };
+    const event = { ...content, record: { seq, kind, mac } };
     const time = Date.parse(content.time) / 1000;
     const envelope = { time, host, source: 'lacuna', sourcetype: 'lacuna:audit', index, event };
     body += `${JSON.stringify(envelope)}\n`;
