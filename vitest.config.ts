@@ -2,6 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
+    // Most tests wait for sockets and child processes, so no core is kept free.
+    maxWorkers: '100%',
     projects: [
       {
         test: {

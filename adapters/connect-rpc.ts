@@ -26,7 +26,7 @@ function isEnvelopes(head: string): boolean {
 }
 
 /** Any Connect, gRPC or gRPC-Web call. With no schema every leaf is residue, and gets every rule. */
-export const anyRpc: Format = {
+const anyRpc: Format = {
   id: 'connect-rpc',
   kind: 'http-text',
   request(body, out, meta) {

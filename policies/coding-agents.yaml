@@ -34,7 +34,7 @@ tests:
 
   - name: a customer in a log is replaced
     role: tool
-    text: 'charge failed for dana.reyes@northwind-mail.com, card 4539 1488 0343 6467'
+    text: 'charge failed for customer@northwind-mail.com, card 4539 1488 0343 6467'
     expect: { outcome: redacted, rules: [email, credit_card] }
 
   - name: a commit trailer passes

@@ -20,7 +20,7 @@ hooks:
 # escape so that secret scanners leave this file alone.
 tests:
   - name: an email address and a card number are replaced
-    text: Refund dana.reyes@northwind-mail.com on card 4539 1488 0343 6467.
+    text: Refund customer@northwind-mail.com on card 4539 1488 0343 6467.
     expect: { outcome: redacted, rules: [email, credit_card] }
 
   - name: a cloud key is replaced

@@ -19,11 +19,11 @@ hooks:
 # escape so that secret scanners leave this file alone.
 tests:
   - name: an email address is recorded and still sent
-    text: Write to dana.reyes@northwind-mail.com today.
+    text: Write to customer@northwind-mail.com today.
     expect:
       outcome: flagged
       rules: [email]
-      output: Write to dana.reyes@northwind-mail.com today.
+      output: Write to customer@northwind-mail.com today.
 
   - name: a cloud key is recorded
     text: "Why does AKI\x41Q7RMZ3XK5TWD2HLB get a 403?"

@@ -14,10 +14,12 @@ function banner(service: Service, flags: StartFlags): string {
   const { source, mode, hooks } = service.policy();
   // A token that the operator chose is not put in the logs.
   const token = admin && flags.adminToken === undefined ? `#token=${admin.token}` : '';
+  const login = flags.users === undefined ? '' : 'NAME:TOKEN@';
+  const proxyUrl = localUrl(address).replace('//', `//${login}`);
   const lines = [
     `Lacuna is listening on ${hostPort(address)}.`,
     `  1. Trust its CA:    ${caFile}`,
-    `  2. Set the proxy:   HTTPS_PROXY=${localUrl(address)}`,
+    `  2. Set the proxy:   HTTPS_PROXY=${proxyUrl}`,
     `     For this shell:  eval "$(lacuna env)"      For one command:  lacuna run -- COMMAND`,
     `     For a browser or the system: docs/clients.md`,
     `  Policy:   ${source.file} (${mode}; hooks: ${hooks.map(({ id }) => id).join(', ') || 'none'})`,

@@ -26,7 +26,7 @@ const LONGEST_WORD = 720;
 /**
  * Finds personal data of the given kinds.
  *
- * @example piiDetector(['email', 'credit_card']).scan('Write to dana@example.com', { precise: false })
+ * @example piiDetector(['email', 'credit_card']).scan('Write to sales@example.com', { precise: false })
  */
 export function piiDetector(entities: readonly string[]): Detector {
   const rules = selectRules(RULES, entities, 'entity');

@@ -144,7 +144,7 @@ function claim(
   return {};
 }
 
-/** The query is residue. So is the path of a route that nobody knows, where it is more than words. */
+/** The query is residue, and so is each step of the path that could be a value. */
 function sweepUrl({ reading, destination, format }: DecodedMessage): void {
   const { query, path } = reading.wire;
   const opaque = destination.adapter?.opaqueQuery ?? [];
@@ -152,8 +152,10 @@ function sweepUrl({ reading, destination, format }: DecodedMessage): void {
   reading.opaque(query?.all(QUERY_CREDENTIALS));
   reading.opaque(query?.members.filter(({ key }) => opaque === 'all' || opaque.includes(key)));
   sweep.tree(query);
-  if (format || !/[\d%@]/.test(path.text.replace(/\/v\d\w*/g, ''))) return;
+  if (!/[\d%@]/.test(path.text.replace(/\/v\d\w*/g, ''))) return;
+  // A known route has ids and the names of models in its path, which an edit would break.
+  const suspect = format ? /@[\w-]{1,63}\.[a-z]|\s|^\+?\d{1,4}(?:-\d{2,6}){2,4}$/i : /[\d\s@]/;
   for (const step of path.open(urlPath)?.members ?? []) {
-    if (/[\d\s@]/.test(step.text)) reading.add(reading.next('path'), step, { policy: 'residue' });
+    if (suspect.test(step.text)) reading.add(reading.next('path'), step, { policy: 'residue' });
   }
 }

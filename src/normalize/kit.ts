@@ -3,18 +3,15 @@ export type { MessageReading } from '../payload/message-reading.js';
 export type { Attachment, Nodes, StandIn } from '../payload/passage.js';
 export type { Role, Usage } from '../payload/payload.js';
 export type { Reading } from '../payload/reading.js';
-export { openDataUrl } from '../wire/containers/data-url.js';
 export { form, looksLikeForm } from '../wire/containers/form.js';
 export { json, openJsonTree } from '../wire/containers/json.js';
 export { protobuf } from '../wire/containers/protobuf.js';
-export { base64, hex, looseBase64 } from '../wire/containers/radix.js';
+export { base64, hex } from '../wire/containers/radix.js';
 export { framesOf, type Frame, type Framing } from '../wire/framing.js';
 export { counted } from '../wire/framings/counted.js';
 export { envelopes } from '../wire/framings/envelopes.js';
-export { jsonArray, jsonValues } from '../wire/framings/json-values.js';
+export { jsonValues } from '../wire/framings/json-values.js';
 export { sse, sseFrame } from '../wire/framings/sse.js';
-export { whole } from '../wire/framings/whole.js';
-export { mediaType } from '../wire/headers.js';
 export { join } from '../wire/join.js';
 export type { WireNode } from '../wire/node.js';
 export type { Answer, Channel } from './answer.js';
@@ -31,7 +28,6 @@ export {
   type Refuse,
   type Route,
 } from './format.js';
-export { attachParts, openMultipart } from './generic.js';
 export { isConnectGet, rpcAbort, rpcFramings, rpcMessages, rpcProtocol, rpcRefuse } from './rpc.js';
 export { anthropicAbort, anthropicReader } from './codecs/anthropic-answer.js';
 export { bedrockConverse } from './codecs/bedrock-converse.js';

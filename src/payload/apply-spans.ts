@@ -24,7 +24,7 @@ export type ApplyResult =
 const ACTIONS: readonly SpanAction[] = ['inject', 'replace', 'redact', 'strip'];
 
 /** Finds the passage that a span names, or throws an UnwritableError that says what is wrong. */
-export function resolveSpan(
+function resolveSpan(
   passages: ReadonlyMap<string, Passage>,
   address: string,
   { start, end }: { start: number; end: number },
@@ -38,7 +38,7 @@ export function resolveSpan(
   return passage;
 }
 
-export function byAddress(passages: readonly Passage[]): Map<string, Passage> {
+function byAddress(passages: readonly Passage[]): Map<string, Passage> {
   return new Map(passages.map((passage) => [passage.address, passage]));
 }
 

@@ -78,8 +78,8 @@ export class PooledInspection implements Inspection {
     return new Inspector(policy, registryFor(policy), this.vault, this.setup.masterKey);
   }
 
-  private async run<T>({ policy }: Inspector, task: Pick<Task, 'job' | 'values'>): Promise<T> {
-    const pool = (this.pool ??= new Piscina({
+  private startPool(): Piscina {
+    const pool: Piscina = new Piscina({
       filename: packageFile('dist/src/runtime/inspection-thread.js'),
       workerData: this.setup,
       minThreads: 0,
@@ -89,7 +89,16 @@ export class PooledInspection implements Inspection {
       concurrentTasksPerWorker: 8,
       // A thread that waits for a webhook or the database must keep its event loop turning.
       atomics: 'disabled',
-    }));
+    });
+    // A thread died between calls or did not load. Piscina would leave the calls that wait unsettled.
+    return pool.on('error', () => {
+      if (this.pool === pool) this.pool = undefined;
+      void pool.destroy();
+    });
+  }
+
+  private async run<T>({ policy }: Inspector, task: Pick<Task, 'job' | 'values'>): Promise<T> {
+    const pool = (this.pool ??= this.startPool());
     const { hash, source } = policy;
     const result: unknown = await pool.run({ ...task, hash } satisfies Task);
     return (result === NEEDS_POLICY ? await pool.run({ ...task, hash, source }) : result) as T;

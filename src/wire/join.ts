@@ -34,7 +34,7 @@ export function join(parts: readonly Part[], separator = ''): WireNode | undefin
 }
 
 /** Restates edits of a joined text as edits of its pieces. */
-export function distribute(pieces: readonly Piece[], edits: readonly TextEdit[]): Edit[] {
+function distribute(pieces: readonly Piece[], edits: readonly TextEdit[]): Edit[] {
   const byNode = new Map<WireNode, TextEdit[]>();
   const endOf = (piece: Piece): number => piece.at + piece.to - piece.from;
   let first = 0;

@@ -306,6 +306,11 @@ describe('an exchange', () => {
     expect(event.path).toBe('/people/[REDACTED_EMAIL]');
   });
 
+  it('has a value in its path redacted when a codec claims its body too', async () => {
+    await proxy.exchange(`https://llm.corp.example/${MAIL}/v1/chat/completions`, chat('Hi'));
+    expect(upstream.requests[0].url).toBe('/%5BREDACTED_EMAIL%5D/v1/chat/completions');
+  });
+
   it('gets the policy’s headers in place of the client’s', async () => {
     const { headers, body } = chat('Hi');
     await proxy.client.request(Anthropic.url, {

@@ -263,6 +263,13 @@ describe('where a token stays', () => {
   });
 });
 
+it('restores a URL whose login is an address and a password', async () => {
+  const url = `https://${MAIL}:${['Zx81', 'kkqPw0'].join('')}@git.corp-mail.com/r.git`;
+  const policy = piiPolicy('tokenize', '  - { id: secrets, type: secret, action: tokenize }\n');
+  const { say, tokens } = await conversation(OPENAI, url, policy);
+  expect(await say(`https://${tokens.join(':')}@git.corp-mail.com/r.git`)).toBe(url);
+});
+
 it('restores a long list that has no spaces', async () => {
   const list = Array.from({ length: 1000 }, (_, n) => `person${n}@corp-mail.com`).join(',');
   const { say, tokens } = await conversation(OPENAI, list);

@@ -38,7 +38,7 @@ export interface OpenAnswer {
 }
 
 /** The proxy answered a CONNECT with something other than 200. */
-export class ConnectRefused extends Error {
+class ConnectRefused extends Error {
   constructor(
     readonly status: number,
     readonly headers: http.IncomingHttpHeaders,

@@ -30,7 +30,7 @@ export function parseProxy(text: string): URL | undefined {
 export function targetProxy(flags: TargetFlags): URL {
   const url = parseProxy(flags.proxy ?? localUrl(listenAddress('--listen', flags.listen)));
   // The text is not repeated, because it may hold a token.
-  if (!url) throw new UsageError('--proxy takes a URL such as http://dana:TOKEN@lacuna:8080');
+  if (!url) throw new UsageError('--proxy takes a URL such as http://NAME:TOKEN@lacuna:8080');
   return url;
 }
 

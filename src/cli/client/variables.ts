@@ -1,7 +1,7 @@
 export type Environment = Partial<Record<string, string>>;
 
 /** Tools disagree about the letter case, and where both are set most take the lower one. */
-export const PROXY_VARIABLES = [
+const PROXY_VARIABLES = [
   'https_proxy',
   'HTTPS_PROXY',
   'http_proxy',
@@ -9,7 +9,7 @@ export const PROXY_VARIABLES = [
   'all_proxy',
   'ALL_PROXY',
 ];
-export const BYPASS_VARIABLES = ['no_proxy', 'NO_PROXY'];
+const BYPASS_VARIABLES = ['no_proxy', 'NO_PROXY'];
 
 /** Each variable that names a file of roots, with the tools that read it. */
 export const TRUST_VARIABLES = {

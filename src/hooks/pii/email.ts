@@ -19,7 +19,8 @@ const PRIVATE_ENDINGS =
 /** What a local part takes in although it is not of the address: punctuation, or an escape's end. */
 const NOT_YET_ADDRESS =
   /(?:(?<=\\)(?:[nrt]|u00[\da-f]{2})|(?<=%)[\dA-F]{2})?(?:[\w.]{0,64}\.\.)?[._+-]{0,64}/y;
-const IN_AUTHORITY = /(?<=:\/\/[^\s/@,;"'<>|]{1,256})/y;
+/** The last at sign of a URL's authority parts a login from a host. An earlier one is in the login. */
+const IN_AUTHORITY = /(?<=:\/\/[^\s/,;"'<>|]{1,256})(?!@[^\s/@,;"'<>|]{1,256}@)/y;
 /** A login, a variable, or the id of a mail. */
 const OTHER_BEFORE =
   /(?<=\b(?:ssh|sftp) (?:-\w [^\s]{1,40} ){0,3}|[%$]|(?:message-id|msgid|in-reply-to)[=:] ?<)/iy;

@@ -18,7 +18,7 @@ const ENVELOPE = 'id|object|created|model|choices|usage';
 const OPAQUE =
   'id|object|created|model|usage|system_fingerprint|service_tier|provider|x_groq|obfuscation|p';
 
-export function chatUsage(usage: WireNode | undefined): Usage | undefined {
+function chatUsage(usage: WireNode | undefined): Usage | undefined {
   if (usage?.kind !== 'object') return undefined;
   const promptTokens = usage.number('prompt_tokens');
   const totalTokens = usage.number('total_tokens');

@@ -1,7 +1,7 @@
 import { sse, sseFrame } from '../../wire/framings/sse.js';
 import { jsonReply, type AnswerFormat, type Refusal, type Refuse } from '../format.js';
 
-export function openaiError({ message }: Refusal): object {
+function openaiError({ message }: Refusal): object {
   return { message, type: 'invalid_request_error', param: null, code: 'blocked_by_policy' };
 }
 

@@ -49,7 +49,7 @@ const ROLES = new Map<string, Role>([
   ['function', 'tool'],
 ]);
 
-export function roleOf(name: string | undefined): Role {
+function roleOf(name: string | undefined): Role {
   return ROLES.get(name?.toLowerCase() ?? '') ?? 'user';
 }
 

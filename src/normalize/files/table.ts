@@ -10,7 +10,7 @@ const HEADER_ROWS = 12;
 const VALUE_HEADING = /^(?:values?|data|details?|answer|wert|valeur|valor)$/i;
 
 /** Whether a text can be the name of a column or a field, and so is no value itself. */
-export function isLabel(text: string): boolean {
+function isLabel(text: string): boolean {
   return text.length <= 80 && /\p{L}/u.test(text) && !/[@=\n]|\d{5}/.test(text);
 }
 

@@ -65,6 +65,7 @@ function serveRequest(
     await served;
     intake.discard();
     record.reason(failure?.cause);
+    if (request.hasTrailers()) record.reason('its trailers were not scanned');
     try {
       await follower?.finish();
     } catch (error) {

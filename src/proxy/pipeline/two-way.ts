@@ -7,7 +7,7 @@ import type { Verdict } from '../../inspect/verdict.js';
 import type { Visit } from './visit.js';
 
 /** A message of a two-way stream was blocked. Throwing it resets the stream to the service. */
-export class BlockedMessage extends Error {
+class BlockedMessage extends Error {
   constructor(readonly reply: LocalReply) {
     super('a message was blocked');
   }

@@ -9,7 +9,7 @@ import { Result } from './result.js';
 
 const PAUSE_MS = 300;
 const EXAMPLE =
-  'Please refund dana.reyes@northwind-mail.com on card 4539 1488 0343 6467, and call her on +44 20 7946 0958 to confirm.';
+  'Please refund customer@northwind-mail.com on card 4539 1488 0343 6467, and call +44 20 7946 0958 to confirm.';
 
 const STAGES = [
   ['request', 'Request'],
@@ -21,7 +21,12 @@ const POLICIES = [
   ['draft', 'Draft'],
 ] as const;
 
-const CONTEXT = { host: 'chatgpt.com', model: 'gpt-5', user: 'dana', groups: 'finance, legal' };
+const CONTEXT = {
+  host: 'chatgpt.com',
+  model: 'gpt-5',
+  user: 'support-desk',
+  groups: 'finance, legal',
+};
 
 type Context = Partial<Record<keyof typeof CONTEXT, string>>;
 type Tried = { text: string; result: TrialResult } | { error: string };

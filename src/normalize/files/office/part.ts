@@ -18,7 +18,7 @@ const HEADER_CODE = /&(?:"[^"]*"|K[\dA-F+-]{6}|\d{1,3}|[^&])|(&&)/gi;
 /** A formula with no string and no long number has nothing but references. */
 const HAS_CONSTANT = /"|\d{8}/;
 
-/** A header without its codes, which run into the text: `&Ldana@example.com&R&P`. */
+/** A header without its codes, which run into the text: `&Lsales@example.com&R&P`. */
 function headerText(node: WireNode): WireNode | undefined {
   const parts: Part[] = [];
   let from = 0;
