@@ -1,6 +1,6 @@
 import { addMark, type Marks, type Writing } from '../payload/marks.js';
 import type { Passage } from '../payload/passage.js';
-import { Addresses } from '../vault/addresses.js';
+import { originFinder } from '../vault/addresses.js';
 import type { KnownValue } from '../vault/entries.js';
 import type { Scope } from '../vault/scope.js';
 import { formatToken } from '../vault/token.js';
@@ -26,7 +26,7 @@ export function maskWriting(hit: Pick<Hit, 'hook' | 'rule' | 'replacement'>): Wr
 export class Masking {
   readonly marks: Marks = new Map();
   private readonly minted = new Map<string, [id: string, entry: KnownValue]>();
-  private readonly addresses = new Map<Passage, Addresses>();
+  private readonly finders = new Map<Passage, ReturnType<typeof originFinder>>();
   private readonly origins = new Map<string, Set<string>>();
 
   constructor(private readonly scope: Scope) {}
@@ -42,9 +42,9 @@ export class Masking {
     // What the model wrote does not show where a value belongs.
     if (!tokenize || passage.role === 'assistant') return;
     const value = passage.text.slice(start, end);
-    const addresses = this.addresses.get(passage) ?? new Addresses(passage.text);
-    this.addresses.set(passage, addresses);
-    for (const origin of addresses.originsOf(start, end)) {
+    const originsOf = this.finders.get(passage) ?? originFinder(passage.text);
+    this.finders.set(passage, originsOf);
+    for (const origin of originsOf(start, end)) {
       this.origins.set(value, (this.origins.get(value) ?? new Set()).add(origin));
     }
   }

@@ -21,6 +21,30 @@ export interface Label extends Ties {
   message?: number;
 }
 
+/** Field by field, so that every passage has one shape, which keeps the loops over them quick. */
+function passageOf(address: string, node: WireNode, label: Label): Passage {
+  const { policy = 'content', role, key, message, copies, offsets, size } = label;
+  const { fixedLength, readonly, place, file } = label;
+  const { text } = node;
+  return {
+    address,
+    node,
+    text,
+    precise: false,
+    policy,
+    role,
+    key,
+    message,
+    copies,
+    offsets,
+    size,
+    fixedLength,
+    readonly,
+    place,
+    file,
+  } satisfies Record<keyof Passage, unknown>;
+}
+
 /**
  * What a codec or an adapter makes of one message. It labels leaves, and never touches bytes. Every
  * method takes nodes that may be absent. What it leaves unlabelled is scanned as residue.
@@ -122,7 +146,7 @@ export class Reading {
     claim(node, this);
     const { text } = node;
     if (text !== '') {
-      this.passages.push({ policy: 'content', ...label, address, node, text, precise: false });
+      this.passages.push(passageOf(address, node, label));
     }
     // A copy that says something of its own is scanned too. The others only follow the edits.
     for (const [index, copy] of (label.copies ?? []).entries()) {

@@ -79,6 +79,10 @@ export class Addresses {
     this.addresses = addressesIn(text);
   }
 
+  get none(): boolean {
+    return this.addresses.length === 0;
+  }
+
   placeOf(start: number, end: number): Place {
     const { text } = this;
     const after = text.slice(end, end + LONGEST_AUTHORITY);
@@ -106,12 +110,6 @@ export class Addresses {
     return place;
   }
 
-  /** The origins that a value may later be restored into. */
-  originsOf(start: number, end: number): string[] {
-    if (!this.around(start)) return [];
-    return this.placeOf(start, end).origins.filter((origin) => origin !== UNKNOWN_ORIGIN);
-  }
-
   /** A short text that can stand for this one before a cut, so that an open address is still seen behind it. */
   get lead(): string {
     const { text } = this;
@@ -136,4 +134,20 @@ export class Addresses {
     const address = this.addresses[low - 1];
     return address && offset < address.end ? address : undefined;
   }
+}
+
+/** Finds the origins that values may later be restored into. An address ends with its line, so only their lines are read. */
+export function originFinder(text: string): (start: number, end: number) => string[] {
+  let line = { start: 0, end: -1, addresses: new Addresses('') };
+  return (start, end) => {
+    if (start < line.start || start > line.end) {
+      const from = text.lastIndexOf('\n', start) + 1;
+      const found = text.indexOf('\n', start);
+      const to = found < 0 ? text.length : found;
+      line = { start: from, end: to, addresses: new Addresses(text.slice(from, to)) };
+    }
+    if (line.addresses.none) return [];
+    const { origins } = line.addresses.placeOf(start - line.start, end - line.start);
+    return origins.filter((origin) => origin !== UNKNOWN_ORIGIN);
+  };
 }

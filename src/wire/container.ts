@@ -6,6 +6,8 @@ import { shifted, type Patch } from './patch.js';
 export interface Edit {
   node: WireNode;
   patches: readonly Patch[];
+  /** The node's whole text once they are made, where that is at hand. It spares reading it back as bytes. */
+  text?: string;
 }
 
 /** An encoding. It knows no vendor. */

@@ -1,6 +1,6 @@
 import type { Edit, Piece } from './container.js';
 import { PLAIN, WireNode } from './node.js';
-import { toPatches, toTextEdits, type Patch, type TextEdit } from './patch.js';
+import { applyTextEdits, toPatches, toTextEdits, type Patch, type TextEdit } from './patch.js';
 
 /** A whole node, a stretch of its text, or a separator that stands nowhere in the bytes. */
 export type Part = WireNode | { node: WireNode; from: number; to: number } | string;
@@ -64,7 +64,10 @@ export function scatter(source: Buffer, pieces: readonly Piece[], patches: Patch
 }
 
 export function textEdit(node: WireNode, edits: readonly TextEdit[]): Edit {
-  return { node, patches: toPatches(node.text, edits, node.encoding) };
+  const patches = toPatches(node.text, edits, node.encoding);
+  // A half of a character that is written by itself does not come back as it was.
+  const wellFormed = patches.every(({ bytes }, at) => bytes.toString() === edits[at]?.text);
+  return { node, patches, text: wellFormed ? applyTextEdits(node.text, edits) : undefined };
 }
 
 /** The edit that replaces all of a node. For a JSON object or array, `content` is JSON. */

@@ -9,6 +9,8 @@ export interface Rebuilt {
   readonly patches: ReadonlyMap<WireNode, readonly Patch[]>;
   /** The nodes that were edited as a whole, whatever they may also have been opened as. */
   readonly leaves: ReadonlySet<WireNode>;
+  /** The new text of those that one edit alone gave one. */
+  readonly texts: ReadonlyMap<WireNode, string>;
 }
 
 /** A protobuf tag and a short length: all that a field's text reading has beyond its other one. */
@@ -18,10 +20,12 @@ const FIELD_PREFIX = 2;
 export function rebuild(edits: readonly Edit[]): Rebuilt {
   const patches = new Map<WireNode, Patch[]>();
   const leaves = new Set<WireNode>();
+  const texts = new Map<WireNode, string>();
   const levels: (Map<Layer, WireNode[]> | undefined)[] = [];
 
   const add = (node: WireNode, added: readonly Patch[]): void => {
     const list = patches.get(node) ?? [];
+    texts.delete(node);
     if (!patches.has(node)) {
       const level = (levels[node.layer.depth] ??= new Map<Layer, WireNode[]>());
       const nodes = level.get(node.layer) ?? [];
@@ -32,8 +36,11 @@ export function rebuild(edits: readonly Edit[]): Rebuilt {
     for (const patch of added) list.push(patch);
   };
   const addLeaf = (edit: Edit): void => {
-    leaves.add(edit.node);
-    add(edit.node, edit.patches);
+    const { node, text } = edit;
+    const alone = !patches.has(node) && !node.keepLength;
+    leaves.add(node);
+    add(node, edit.patches);
+    if (alone && text !== undefined) texts.set(node, text);
   };
   const settle = (node: WireNode): Edit => {
     const settled = keepingLength(node, withoutOverlap(patches.get(node) ?? []));
@@ -49,7 +56,7 @@ export function rebuild(edits: readonly Edit[]): Rebuilt {
       else if (layer.host) add(layer.host, spliced);
     }
   }
-  return { patches, leaves };
+  return { patches, leaves, texts };
 }
 
 /** The content of a node once the edits are made. */

@@ -34,6 +34,8 @@ export function verifiedBytes(part: WireNode, rebuilt: Rebuilt): Buffer {
       // To keep a declared size, a zip may compress the same content anew.
       return order === 0 || (old.layer.host?.keepLength === true && old.bytes.equals(fresh.bytes));
     }
+    const text = old.kind === 'text' ? rebuilt.texts.get(old) : undefined;
+    if (text !== undefined) return fresh.text === text;
     if (rebuilt.patches.has(old)) {
       // A nested message is all fields, so its bytes need no copy for each level above an edit.
       const nested = old.inner?.layer.container.nests === true && !rebuilt.leaves.has(old);

@@ -11,10 +11,21 @@ function table(test: (byte: number) => boolean): Uint8Array {
 const among = (chars: string): Uint8Array => table((b) => chars.includes(String.fromCharCode(b)));
 
 const ORDINARY = table((byte) => byte >= 0x20 && byte !== QUOTE && byte !== BACKSLASH);
-const SHORT_ESCAPE = among('"\\/bfnrt');
-const HEX = among('0123456789abcdefABCDEF');
 const DIGIT = among('0123456789');
 const SPACE = among(' \t\r\n');
+
+/** Beyond this many bytes of a string, the regex engine gets through it faster than a loop does. */
+const SHORT_STRING = 24;
+/* eslint-disable no-control-regex */
+const PLAIN_RUN = /[^"\\\x00-\x1f]*/y;
+/** Bounded, because each repeat takes room on the engine's stack. */
+const ESCAPED_RUN = /(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\x00-\x1f]*){0,512}/y;
+/* eslint-enable no-control-regex */
+
+function past(run: RegExp, units: string, at: number): number {
+  run.lastIndex = at;
+  return run.test(units) ? run.lastIndex : at;
+}
 
 /** Keys repeat, and turning bytes into a string costs more than comparing them with one. */
 const recentKeys = new Array<string>(1024).fill('');
@@ -24,6 +35,8 @@ export class JsonParser {
   private at = 0;
   private escaped = false;
   private readonly source: Buffer;
+  /** The source with a character for each byte, for regexes. */
+  private units: string | undefined;
 
   constructor(private readonly layer: Layer) {
     this.source = layer.source;
@@ -126,18 +139,21 @@ export class JsonParser {
 
   private string(): boolean {
     const { source } = this;
-    this.at++;
+    const short = Math.min(++this.at + SHORT_STRING, source.length);
+    let { at } = this;
+    while (at < short && ORDINARY[source[at] as number] === 1) at++;
     this.escaped = false;
-    for (;;) {
-      this.skip(ORDINARY);
-      if (this.take(QUOTE)) return true;
-      if (!this.take(BACKSLASH)) return false;
-      this.escaped = true;
-      const escape = source[this.at++] ?? 0;
-      if (SHORT_ESCAPE[escape]) continue;
-      if (escape !== 0x75) return false;
-      for (let digit = 0; digit < 4; digit++) if (!HEX[source[this.at++] ?? 0]) return false;
+    if (source[at] !== QUOTE) {
+      const units = (this.units ??= source.toString('latin1'));
+      at = past(PLAIN_RUN, units, at);
+      this.escaped = source[at] === BACKSLASH;
+      for (let before = -1; at > before && source[at] === BACKSLASH;) {
+        before = at;
+        at = past(ESCAPED_RUN, units, at);
+      }
     }
+    this.at = at;
+    return this.take(QUOTE);
   }
 
   private number(): boolean {
