@@ -77,6 +77,12 @@ function configure(server: Server, events: ListenerEvents): void {
     keepAliveTimeout: IDLE_CONNECTION_MS,
     connectionsCheckingInterval: 500,
   });
+  // Later versions of Node read the body of an upgrade themselves, so the request cannot be parsed
+  // again without it. They ask first, and then serve any other upgrade as a plain request.
+  Object.assign(server, {
+    shouldUpgradeCallback: ({ headers }: IncomingMessage) =>
+      headers.upgrade?.toLowerCase() === 'websocket',
+  });
   server
     .on('connection', (socket) => events.accept(socket))
     .on('upgrade', (request, _socket, head) => events.upgrade(request, head))

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import type { AuditEvent, AuditTrail } from '../audit/event.js';
 import type { AuditLog } from '../audit/lines.js';
@@ -81,6 +82,9 @@ function sweepRegularly(sweep: (now: number) => Promise<void>, log: Logger): () 
 }
 
 export async function startNode(options: NodeOptions): Promise<ProxyNode> {
+  // A large body's nodes outlive one collection, so V8 would make all nodes in the old generation,
+  // where they keep their texts alive long after the request. That costs a third of the CPU.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const { location, masterKey, authority, log, auditLog, onEvent } = options;
   let { policy } = options;
   /** Run from last to first, also when starting fails half way. */
