@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openAuthority } from '../../../src/proxy/ca/authority.js';
 import { warningsOn } from '../../../src/proxy/ca/chain.js';
 import { credentialsFrom, install, requestCertificate } from '../../../src/proxy/ca/install.js';
@@ -90,11 +90,18 @@ describe.skipIf(!hasOpenssl)('a subordinate CA', () => {
     ['basicConstraints=CA:TRUE\nkeyUsage=digitalSignature', '', 'is not a CA certificate'],
     [`${IS_CA}\nextendedKeyUsage=clientAuth`, '', 'serverAuth'],
     [IS_CA, '-sha1', 'SHA-1'],
-    [IS_CA, '-days -1', 'expired at'],
   ])('is refused with %j %s', async (extensions, flags, message) => {
     const { company, read } = await requested();
     company.sign('sub', 'root', extensions, flags);
     await expect(read('sub.pem', 'root.pem')).rejects.toThrow(message);
+  });
+
+  it('is refused once it has expired', async () => {
+    const { company, read } = await requested();
+    company.sign('sub', 'root', IS_CA, '-days 1');
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * 86_400_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    await expect(read('sub.pem', 'root.pem')).rejects.toThrow('expired at');
   });
 
   it('is refused with a broken chain or another key', async () => {
