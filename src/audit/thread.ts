@@ -42,6 +42,8 @@ export async function startThread<Api extends Calls<Api>>(
       concurrentTasksPerWorker: 1000,
       // The thread has sockets and timers to attend to between calls.
       atomics: 'disabled',
+      // It works in small batches, and the default would add tens of megabytes to the process.
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
       recordTiming: false,
       execArgv: [],
     });
