@@ -18,7 +18,7 @@ export function addMessageOptions(command: Command): Command {
     .option(
       '-H, --header <name: value>',
       'a header of the message; repeats',
-      (value, earlier: string[] = []) => [...earlier, value],
+      (value, earlier?: string[]) => [...(earlier ?? []), value],
     )
     .option('--response', 'the body is an answer')
     .option('--adapter <id>', 'the wire key, such as openai, anthropic or chatgpt-web');

@@ -56,7 +56,10 @@ export class Channels implements Answer {
       target = undefined;
     }
     target ??= this.begin(channel);
-    if (target instanceof JsonText) return target.add(this.frame, node);
+    if (target instanceof JsonText) {
+      target.add(this.frame, node);
+      return;
+    }
     target.add(text, { frame: this.frame, node, from: 0, to: text.length });
     this.changed.add(target);
   }

@@ -125,13 +125,13 @@ export class Follower {
     this.kept?.push(chunk);
   }
 
-  private get unwatched(): boolean {
+  private unwatched(): boolean {
     return this.blind || this.stream.done;
   }
 
   private async look(chunk?: Buffer): Promise<void> {
     const { stream, inflater } = this;
-    if (this.unwatched) return;
+    if (this.unwatched()) return;
     try {
       if (!inflater && chunk) await stream.push(chunk);
       let size = 0;
@@ -139,7 +139,7 @@ export class Follower {
         size += piece.length;
         if (size > LARGEST_LOOK) throw tooLarge(LARGEST_LOOK);
         await stream.push(piece);
-        if (this.unwatched) return;
+        if (this.unwatched()) return;
       }
       if (!chunk) await stream.end();
     } catch (error) {
