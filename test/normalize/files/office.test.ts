@@ -33,6 +33,24 @@ describe('a document', () => {
   });
 
   it.each([
+    '<w:ptab w:alignment="right"/>',
+    '<w:sym w:font="Wingdings" w:char="F02A"/>',
+    '<w:drawing><wp:inline/></w:drawing>',
+  ])('parts the texts on either side of %s', async (between) => {
+    const line = (...texts: string[]) =>
+      `<w:p>${texts.map(run).join(`<w:r>${between}</w:r>`)}</w:p>`;
+    expect(await body(line('Acme', MAIL, CARD, '1'))).toBe(
+      line('Acme', '[EMAIL]', '[CREDIT_CARD]', '1'),
+    );
+  });
+
+  it('reads text that was moved away apart from what stays', async () => {
+    const moved = (text: string) =>
+      `<w:p><w:moveFrom>${run(text)}</w:moveFrom>${run('12 Main Street')}</w:p>`;
+    expect(await body(moved(CARD))).toBe(moved('[CREDIT_CARD]'));
+  });
+
+  it.each([
     ['entities', 'R&amp;D dana&#64;north&#x77;ind.io &lt;é'],
     ['CDATA', 'R&amp;D <![CDATA[dana@northwind.io <]]>é'],
   ])('reads %s, and writes a mask as text', async (_, text) => {
@@ -135,6 +153,17 @@ describe('a workbook', () => {
     expect(await sheet([before])).toContain(after);
   });
 
+  it.each(['5.36904399E8', '5.36904399e+08', '536904399.0'])(
+    'reads %s as a whole number, and leaves a clean one as it is written',
+    async (number) => {
+      const header = '<c t="inlineStr"><is><t>SSN</t></is></c>';
+      const clean = '<c><v>1.25E7</v></c><c><v>5.369043991E8</v></c>';
+      expect(await sheet([header, `<c><v>${number}</v></c>${clean}`])).toContain(
+        `<c t="str"><v>[US_SSN]</v></c>${clean}`,
+      );
+    },
+  );
+
   it('has the header of a column as context, under a title and across gaps', async () => {
     const strings = ['Staff', 'order', 'SSN', 'password', 'Tr0ub4dor3'].map((t) => `<t>${t}</t>`);
     const shared = (at: string, index: number) => `<c r="${at}" t="s"><v>${index}</v></c>`;
@@ -176,6 +205,12 @@ describe('OpenDocument', () => {
   it('is redacted across spans', async () => {
     const sent = await redacted(odt('<text:p>jo@<text:span>north</text:span>wind.io.</text:p>'));
     expect(membersOf(sent)['content.xml']).toBe('<text:p>[EMAIL]<text:span></text:span>.</text:p>');
+  });
+
+  it('does not take the number of a footnote for a digit of the value before it', async () => {
+    const note = '<text:note><text:note-citation>1</text:note-citation></text:note>';
+    const sent = await redacted(odt(`<text:p>${CARD}${note}</text:p>`));
+    expect(membersOf(sent)['content.xml']).toBe(`<text:p>[CREDIT_CARD]${note}</text:p>`);
   });
 
   it('is unreadable when it is encrypted', async () => {

@@ -13,15 +13,25 @@ const RUNS = new Map<string, Strand>([
   ['instrText', 'code'],
   ['delInstrText', 'code'],
 ]);
-/** Paragraphs, and in a workbook the rich text of a comment and a phonetic reading. */
-const PARAGRAPHS = new Set(['p', 'h', 'text', 'si', 'is', 'rPh']);
-/** Elements that stand for a character. */
+const STRANDS: readonly Strand[] = ['shown', 'deleted', 'code'];
+/** Elements whose text is read apart from the text around them. */
+const PARAGRAPHS = new Set([
+  ...['p', 'h'],
+  // In a workbook: rich text, and a phonetic reading.
+  ...['text', 'si', 'is', 'rPh'],
+  // The number of a footnote in OpenDocument, and the old place of a tracked move in Word.
+  ...['note-citation', 'moveFrom'],
+]);
+/** Elements that stand for a character. A symbol or a picture in the line parts words as a space does. */
 const CHARACTERS = new Map([
   ['tab', '\t'],
+  ['ptab', '\t'],
   ['br', '\n'],
   ['cr', '\n'],
   ['line-break', '\n'],
   ['s', ' '],
+  ['sym', ' '],
+  ['inline', ' '],
   ['noBreakHyphen', '-'],
 ]);
 
@@ -57,8 +67,9 @@ export class Paragraphs {
 
   close({ name }: Tag): void {
     const finished = PARAGRAPHS.has(name) ? this.unfinished.pop() : undefined;
-    for (const strand of finished ? (Object.keys(finished) as Strand[]) : []) {
-      const parts = finished?.[strand] ?? [];
+    if (!finished) return;
+    for (const strand of STRANDS) {
+      const parts = finished[strand];
       if (parts.length > 0 && this.done[strand].length > 0) this.done[strand].push('\n');
       for (const part of parts) this.done[strand].push(part);
     }

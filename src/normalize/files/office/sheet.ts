@@ -18,8 +18,15 @@ interface SheetCell extends Cell {
 
 const TYPE = /\st\s*=\s*["'](\w+)/;
 const REFERENCE = /\sr\s*=\s*["'](([A-Z]{1,3})\d{1,7})/;
-/** How LibreOffice writes a whole number of sixteen digits or more. */
-const EXPONENT = /^(\d)\.(\d+)E\+0*([12]\d)$/;
+/** LibreOffice writes a number of sixteen digits or more like this, and Java one of eight or more. */
+const EXPONENT = /^(\d)\.(\d+)E\+?0*([7-9]|[12]\d)$/i;
+
+/** The digits of a long whole number that is written with an exponent, or with `.0` after it. */
+function wholeNumber(text: string): string | undefined {
+  const [, first, rest = '', power] = EXPONENT.exec(text) ?? [];
+  if (first === undefined) return /^\d{7}\d*(?=\.0+$)/.exec(text)?.[0];
+  return rest.length <= Number(power) ? first + rest.padEnd(Number(power), '0') : undefined;
+}
 
 /** Adds a run of a rich text. A phonetic reading follows the text on a line of its own. */
 function addRun(runs: Part[], tag: Tag, path: readonly Tag[], take: Take): void {
@@ -135,10 +142,8 @@ export class SheetReader implements XmlReader {
     }
     // A number cannot hold a mask, so its cell becomes one that holds a string.
     const node = take(type === 'str' ? undefined : { tag: cell, name: 't', value: 'str' });
-    const [, first, rest = '', power] = (type === 'str' ? null : EXPONENT.exec(node.text)) ?? [];
-    if (first !== undefined && rest.length <= Number(power)) {
-      node.holding(first + rest.padEnd(Number(power), '0'));
-    }
+    const digits = type === 'str' ? undefined : wholeNumber(node.text);
+    if (digits !== undefined) node.holding(digits);
     this.addCell(node, node.text);
   }
 
