@@ -6,6 +6,7 @@ import { extractPdf, TIME_LIMIT } from './pdf-pool.js';
 const READONLY = 'a PDF cannot be edited';
 /** Readers accept a header anywhere in this many bytes. */
 const PREAMBLE = 1024;
+const END = '%%EOF';
 
 /** The time that each message has spent on its PDFs, which share one limit. */
 const spent = new WeakMap<Reading, number>();
@@ -14,6 +15,13 @@ export function isPdfAfterPreamble(bytes: Buffer): boolean {
   const head = bytes.toString('latin1', 0, PREAMBLE);
   const tail = bytes.toString('latin1', Math.max(bytes.length - PREAMBLE, 0));
   return /%PDF-\d\.\d\s/.test(head) && /\sstartxref\s+\d+\s+%%EOF[\s\0]*$/.test(tail);
+}
+
+/** What stands before the header and after the end. No viewer shows it, and it leaves with the file. */
+function surroundings(bytes: Buffer): string {
+  const before = bytes.toString('utf8', 0, bytes.indexOf('%PDF-'));
+  const end = bytes.lastIndexOf(END);
+  return `${before}\n${end < 0 ? '' : bytes.toString('utf8', end + END.length)}`.trim();
 }
 
 export async function readPdf(file: FileReading): Promise<void> {
@@ -32,6 +40,11 @@ export async function readPdf(file: FileReading): Promise<void> {
     for (const { text, key } of page.notes) add(text, `page ${index + 1}`, key);
   }
   add(result.properties, 'the properties');
+  file.addExtract(surroundings(node.bytes), {
+    policy: 'residue',
+    place: 'the bytes around the pages',
+    readonly: READONLY,
+  });
   for (const { name, bytes } of result.files) {
     node.layer.budget.inflate(bytes.length);
     add(name, 'the list of files');

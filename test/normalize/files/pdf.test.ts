@@ -30,6 +30,8 @@ describe('a PDF', () => {
     ['page 1 of', pdf(HELLO, annotated(`/Subtype /Link /A << /S /URI /URI (mailto:${MAIL}) >>`))],
     ['page 1 of', pdf(HELLO, annotated('/Subtype /Widget /FT /Tx /T (SSN) /V (536904399)'))],
     ['page 1 of', pdf(HELLO, annotated(`/Subtype /Widget /F 2 /FT /Tx /T (a) /V (${MAIL})`))],
+    ['the bytes around the pages of', Buffer.concat([Buffer.from(`To: ${MAIL}\n\n`), pdf(HELLO)])],
+    ['the bytes around the pages of', Buffer.concat([pdf(HELLO), Buffer.from(`<p>${MAIL}</p>`)])],
     ['a.txt in', pdf(HELLO, annotated(`/Subtype /FileAttachment /FS ${EMBEDDED}`))],
     [
       'a.txt in',
