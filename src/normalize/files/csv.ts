@@ -4,6 +4,7 @@ import { csv, scanCells } from '../../wire/containers/csv.js';
 import { join } from '../../wire/join.js';
 import type { WireNode } from '../../wire/node.js';
 import type { FileReading } from './file-reading.js';
+import { readInlineFiles } from './inline-files.js';
 import { eachCell, isPlainFigure } from './table.js';
 
 export const TABLE_TYPE = /csv|separated-values/;
@@ -86,10 +87,12 @@ export function readCsv(
     rows.filter((cells) => cells.length > 0),
     ({ node, row, text }, key) => {
       if (isPlainFigure(text)) return;
+      const label = { key, fixedLength, place: `row ${row + 1}` };
+      if (text.includes(';base64,') && readInlineFiles(file, node, label)) return;
       const to = WHOLE_NUMBER.exec(text)?.[0].length;
       if (IDENTIFIER.test(key ?? '')) ungroup(node, fixedLength !== undefined);
       const value = to === undefined ? node : join([{ node, from: 0, to }]);
-      file.add(value, { key, fixedLength, place: `row ${row + 1}` });
+      file.add(value, label);
     },
   );
 }

@@ -12,6 +12,7 @@ import type { FileReading } from './file-reading.js';
 import { isQuotedPrintable, withoutSoftBreaks } from './mail.js';
 
 const JSON_LINE = /^\s*[{[].*[}\]][ \t\r]*\n/;
+const PEM_HEADER = /-----BEGIN [A-Z\d ]{1,40}-----\r?\n?$/;
 
 /** Reads a text file by its structure where it has one: JSON, JSON lines or a table. */
 export function readText(
@@ -28,13 +29,29 @@ export function readText(
   }
 }
 
+/** A notebook keeps a text as a list of lines. A key that begins in this one is read as one text. */
+function pemLines(first: WireNode): WireNode | undefined {
+  if (first.parent?.kind !== 'array' || !PEM_HEADER.test(first.text)) return undefined;
+  const { members } = first.parent;
+  const block: WireNode[] = [];
+  for (let at = Number(first.key); at < members.length; at++) {
+    const line = members[at];
+    if (!line?.isText) break;
+    block.push(line);
+    if (line.text.includes('-----END ')) break;
+  }
+  return join(block, first.text.endsWith('\n') ? '' : '\n');
+}
+
 function readJson(file: FileReading, node: WireNode, label: Label): boolean {
   const tree = isUtf8(node.bytes) ? openJsonTree(node) : undefined;
   if (!tree) return false;
   const { out } = file;
   unclaimedLeaves(tree, out, {
     leaf(leaf) {
-      if (leaf.isText) readInlineFiles(file, leaf, { ...label, key: keyOf(leaf) });
+      if (!leaf.isText) return;
+      const own = { ...label, key: keyOf(leaf) };
+      if (!readInlineFiles(file, leaf, own)) file.add(pemLines(leaf), own);
     },
   });
   const known = out.attachments.length;

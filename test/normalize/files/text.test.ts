@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { docx, membersOf, paragraph, PNG } from './documents.js';
 import { CARD, MAIL, redacted, upload } from './upload.js';
@@ -71,6 +72,24 @@ describe('JSON', () => {
     expect(JSON.parse(String(sent).split('\n')[0])).toEqual({ to: '[EMAIL]          ' });
   });
 
+  it.each([
+    ['with their ends', /(?<=\n)/, false],
+    ['without their ends', /\n/, false],
+    ['in a file of a declared size', /(?<=\n)/, true],
+  ])('loses a private key that stands in a list of lines, %s', async (_, lineEnd, raw) => {
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const pem = String(privateKey.export({ type: 'pkcs8', format: 'pem' }));
+    const source = `import ssl\nkey = '''${pem}'''\nmail('${MAIL}')`.split(lineEnd);
+    const file = JSON.stringify({ cells: [{ source }] }, null, 1);
+    const sent = await redacted(file, { raw });
+    const lines = JSON.parse(String(sent)).cells[0].source;
+    expect(lines).toHaveLength(source.length);
+    expect(lines.join('').replace(/\s/g, '')).toBe(
+      "importsslkey='''[PRIVATE_KEY]'''mail('[EMAIL]')",
+    );
+    if (raw) expect(sent).toHaveLength(file.length);
+  });
+
   it('opens the files in the lines of a batch, and scans a line that is broken', async () => {
     const url = (bytes: Buffer) =>
       `data:application/octet-stream;base64,${bytes.toString('base64')}`;
@@ -115,6 +134,12 @@ describe('a table', () => {
   it('takes the name of a value from the cell before it in a list of pairs', async () => {
     const file = (ssn: string) => `field,value\nname,Dana\nSSN,${ssn}\norder,736904312\n`;
     expect(String(await redacted(file('536904399'), { name: 'a.csv' }))).toBe(file('[US_SSN]'));
+  });
+
+  it('opens a file that stands in a cell as a data URL', async () => {
+    const table = (text: string) => `id,note\n1,"data:text/plain;base64,${btoa(text)}"\n2,none\n`;
+    const sent = await redacted(table(`Write to ${MAIL}`), { name: 'notes.csv' });
+    expect(String(sent)).toBe(table('Write to [EMAIL]'));
   });
 
   it('quotes a mask that would otherwise split a cell', async () => {
