@@ -2,11 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { binaryRef } from '../payload/message-reading.js';
 import type { BodyView, PayloadKind, SseFrameView } from '../payload/payload.js';
 import type { Reading } from '../payload/reading.js';
+import { sniffCoding } from '../wire/containers/coding.js';
+import { openDataUrl } from '../wire/containers/data-url.js';
 import { form, looksLikeForm, urlPath } from '../wire/containers/form.js';
 import { json, jsonValue, openJsonTree } from '../wire/containers/json.js';
 import { lines } from '../wire/containers/lines.js';
 import { boundaryOf, multipart } from '../wire/containers/multipart.js';
-import { looseBase64 } from '../wire/containers/radix.js';
+import { base64, hex, looseBase64 } from '../wire/containers/radix.js';
 import { framesOf, type Frame } from '../wire/framing.js';
 import { jsonValues } from '../wire/framings/json-values.js';
 import { sse } from '../wire/framings/sse.js';
@@ -16,13 +18,15 @@ import type { WireNode } from '../wire/node.js';
 import { TABLE_TYPE } from './files/csv.js';
 import { fileKind } from './files/signature.js';
 import type { Meta } from './format.js';
-import { reopen, Sweep } from './residue.js';
+import { looksLikeText, reopen, Sweep } from './residue.js';
 
 /** These bound the view alone. Every frame is scanned. */
 const SSE_VIEW = { frames: 2000, bytes: 1024 * 1024 };
 const SSE_START = /^(?:\xef\xbb\xbf)?(?::[^\n]*\n|\r?\n)*(?:event|data):/;
 /** A form that is not declared as one: nothing but its own characters, and an escape among them. */
 const STRICT_FORM = /^(?=.*%[\da-f]{2})[\w.~*+%=&!'()-]+$/i;
+/** A shorter word that reads as hex or base64 does so by chance. */
+const SHORTEST_ENCODED = 11;
 
 interface Projection {
   kind: PayloadKind;
@@ -77,6 +81,17 @@ const documents: Row = (body, out, meta) => {
   return { kind: 'http-text', view: () => ({ text: body.text }) };
 };
 
+/** Whether a value must be opened to be read, which it cannot be once it is joined to others. */
+function isEncoded(node: WireNode): boolean {
+  if (!looksLikeText(node) || openDataUrl(node)) return true;
+  const inner =
+    node.text.length < SHORTEST_ENCODED ? undefined : (node.open(hex) ?? node.open(base64));
+  return (
+    inner !== undefined &&
+    Boolean(fileKind(inner.bytes) ?? sniffCoding(inner.bytes) ?? looksLikeText(inner))
+  );
+}
+
 /** Gives each name its address. The values of a name that repeats are one text, a line each. */
 function labelFields(fields: readonly [string, WireNode][], out: Reading): Map<string, string> {
   const sweep = new Sweep(out);
@@ -93,10 +108,10 @@ function labelFields(fields: readonly [string, WireNode][], out: Reading): Map<s
       /^[a-z_][\w.[\]-]{0,39}$/i.test(key) && !/\d{4}/.test(key)
         ? `http.bodyView.form.${key}`
         : undefined;
-    const structured = nodes.some((node) => openJsonTree(node));
-    for (const node of structured ? nodes : [join(nodes, '\n') ?? []].flat()) {
-      sweep.leaf(node, { key }, structured ? undefined : address);
-    }
+    const apart = nodes.some((node) => openJsonTree(node) ?? (nodes.length > 1 && isEncoded(node)));
+    const joined = apart ? undefined : join(nodes, '\n');
+    if (joined) sweep.leaf(joined, { key }, address);
+    else for (const node of nodes) sweep.leaf(node, { key });
     texts.set(key, nodes.map((node) => node.text).join('\n'));
   }
   return texts;

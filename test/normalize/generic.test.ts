@@ -103,3 +103,14 @@ it.each([
   expect(payload.http.bodyView.sseTruncated).toBe(true);
   expect((await rewritten(payload, MAIL)).body.toString()).toBe(`${start}data: [GONE]\n\n`);
 });
+
+it.each([
+  ['a data URL', (text: string) => `data:text/plain;base64,${btoa(text)}`],
+  ['base64', btoa],
+  ['hex', (text: string) => Buffer.from(text).toString('hex')],
+])('opens each value of a repeated name that is %s', async (_, encode) => {
+  const fields = ['Nothing to see', `To ${MAIL}`].map((text) => ['file', encode(text)]);
+  const payload = await read(new URLSearchParams(fields).toString(), FORM);
+  const sent = new URLSearchParams((await rewritten(payload, MAIL)).body.toString());
+  expect(sent.getAll('file')).toEqual(['Nothing to see', 'To [GONE]'].map(encode));
+});
