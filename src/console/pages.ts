@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { Hono } from 'hono';
-import { builtFile } from './built.js';
+import { packageFile } from '../package.js';
 
 const FILES = [
   ['/', 'index.html', 'text/html'],
@@ -14,7 +14,7 @@ export function pages(): Hono {
   const app = new Hono();
   for (const [path, name, type] of FILES) {
     app.get(path, async (c) => {
-      const text = await readFile(builtFile(`web/${name}`), 'utf8');
+      const text = await readFile(packageFile(`dist/src/console/web/${name}`), 'utf8');
       return c.body(text, 200, { 'content-type': `${type}; charset=utf-8` });
     });
   }

@@ -1,8 +1,8 @@
 import { HTTPException } from 'hono/http-exception';
 import { Piscina } from 'piscina';
 import type { Request } from '../audit/thread.js';
+import { packageFile } from '../package.js';
 import { UsageError } from '../wire/errors.js';
-import { builtFile } from './built.js';
 import type { Calls, WorkSetup } from './work-thread.js';
 
 const TIME_LIMIT_MS = 30_000;
@@ -41,7 +41,7 @@ export class Work {
 
   async #run(request: Request): Promise<Reply> {
     this.#pool ??= new Piscina<Request, Reply>({
-      filename: builtFile('work-thread.js'),
+      filename: packageFile('dist/src/console/work-thread.js'),
       minThreads: 0,
       maxThreads: 1,
       idleTimeout: IDLE_MS,

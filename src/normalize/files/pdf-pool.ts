@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Piscina } from 'piscina';
+import { packageFile } from '../../package.js';
 import type { PdfResult } from './pdf-text.js';
 
 /** In milliseconds, for all the PDFs of one message. Waiting for the thread does not count. */
@@ -38,10 +37,8 @@ function sizeOf(result: PdfResult): number {
 
 async function startPool(): Promise<Piscina<Uint8Array | undefined, PdfResult>> {
   const { Piscina } = await import('piscina');
-  // A thread always runs the built file, also when this module was loaded from its source.
-  const root = dirname(createRequire(import.meta.url).resolve('lacuna-proxy/package.json'));
   const started = new Piscina<Uint8Array | undefined, PdfResult>({
-    filename: join(root, 'dist/src/normalize/files/pdf-thread.js'),
+    filename: packageFile('dist/src/normalize/files/pdf-thread.js'),
     minThreads: 0,
     maxThreads: 1,
     idleTimeout: IDLE,

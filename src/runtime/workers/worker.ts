@@ -1,9 +1,9 @@
 import cluster from 'node:cluster';
 import type { Readable } from 'node:stream';
 import type { AuditHealth } from '../../audit/trail.js';
+import { packageFile } from '../../package.js';
 import type { PolicySource } from '../../policy/policy.js';
 import { UsageError } from '../../wire/errors.js';
-import { packageFile } from '../folders.js';
 import { closeStrandedConnections } from './handoffs.js';
 import {
   AUDIT_FD,
