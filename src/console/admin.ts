@@ -5,11 +5,12 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
+import { hostPort, type Address } from '../proxy/origin.js';
 import { messageOf, UsageError } from '../wire/errors.js';
 import { consoleApi } from './api.js';
-import { hostAndPort, hostChecker } from './host.js';
+import { hostChecker } from './host.js';
 import { openRoutes } from './open-routes.js';
-import type { Address, AdminOptions } from './options.js';
+import type { AdminOptions } from './options.js';
 import { pages } from './pages.js';
 
 export type { AdminOptions } from './options.js';
@@ -78,7 +79,7 @@ async function listen(server: Server, address: Address): Promise<Address> {
   } catch (error) {
     const cause = LISTEN_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
     throw new UsageError(
-      `cannot open the admin port on ${hostAndPort(address)}: ${cause}; choose another with --admin`,
+      `cannot open the admin port on ${hostPort(address)}: ${cause}; choose another with --admin`,
     );
   }
   return { host: address.host, port: (server.address() as AddressInfo).port };

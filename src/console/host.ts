@@ -1,6 +1,6 @@
-import { isIP, isIPv6, type Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { canonicalHost } from '../normalize/hosts.js';
-import type { Address } from './options.js';
+import { hostPort, type Address } from '../proxy/origin.js';
 
 /** The name or address in a Host header, or undefined if it holds anything else. */
 function hostnameOf(header = ''): string | undefined {
@@ -21,12 +21,8 @@ function isWildcard(host: string): boolean {
   return /^(0\.0\.0\.0|[0:]*)$/.test(canonicalHost(host));
 }
 
-export function hostAndPort({ host, port }: Address): string {
-  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
-}
-
 /** A proxy that listens on every address is named as this client named the admin port. */
 export function proxyAsSeen(proxy: Address, header: string | undefined, socket: Socket): string {
   const reachedAs = hostnameOf(header) ?? socket.localAddress?.replace(/^::ffff:(?=.*\.)/, '');
-  return hostAndPort(reachedAs && isWildcard(proxy.host) ? { ...proxy, host: reachedAs } : proxy);
+  return hostPort(reachedAs && isWildcard(proxy.host) ? { ...proxy, host: reachedAs } : proxy);
 }

@@ -2,12 +2,8 @@ import type { Logger } from 'pino';
 import type { Registry } from '../normalize/registry.js';
 import type { Policy } from '../policy/policy.js';
 import type { Authority } from '../proxy/ca/authority.js';
+import type { Address } from '../proxy/origin.js';
 import type { StoreLocation } from '../store/store.js';
-
-export interface Address {
-  host: string;
-  port: number;
-}
 
 export interface AdminOptions {
   listen: Address;

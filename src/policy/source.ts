@@ -35,6 +35,16 @@ export function readText(file: string): string {
   }
 }
 
+/** A text that changes whenever the file at this path does, or is replaced or removed. */
+export function stampOf(file: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 /** Where a file that a policy names is found. */
 export function besidePolicy(policyFile: string, name: string): string {
   return isAbsolute(name) ? name : join(dirname(policyFile), name);

@@ -1,8 +1,7 @@
-import { statSync } from 'node:fs';
-import { messageOf, UsageError } from '../wire/errors.js';
+import { UsageError } from '../wire/errors.js';
 import { type CompileOptions, compilePolicy, readPolicySource } from './load.js';
 import type { Policy, PolicySource } from './policy.js';
-import { besidePolicy, hashOf, readText } from './source.js';
+import { besidePolicy, hashOf, readText, stampOf } from './source.js';
 
 /**
  * Polling follows a path through renames, swapped links and network mounts, where change events
@@ -25,15 +24,6 @@ export interface PolicyWatcher {
   /** Reads the files now, changed or not. */
   reload(): void;
   close(): void;
-}
-
-function stampOf(file: string): string {
-  try {
-    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
-    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
 
 /** Each file of the next source that the last one also has, with both texts. */

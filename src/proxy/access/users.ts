@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import type { Logger } from 'pino';
+import { stampOf } from '../../policy/source.js';
 import { messageOf } from '../../wire/errors.js';
 import { readUsers, tokenHash, type User } from './users-file.js';
 
@@ -34,7 +34,7 @@ export class Users {
     private readonly file: string,
     private readonly log: Logger,
   ) {
-    this.stamp = this.currentStamp();
+    this.stamp = stampOf(file);
     this.byName = this.read();
   }
 
@@ -58,7 +58,7 @@ export class Users {
   }
 
   refresh(): void {
-    const stamp = this.currentStamp();
+    const stamp = stampOf(this.file);
     if (stamp === this.stamp) return;
     this.stamp = stamp;
     try {
@@ -73,14 +73,5 @@ export class Users {
 
   private read(): Map<string, User> {
     return new Map(readUsers(this.file).map((user) => [user.name, user]));
-  }
-
-  private currentStamp(): string {
-    try {
-      const { ino, size, ctimeMs } = statSync(this.file);
-      return `${ino} ${size} ${ctimeMs}`;
-    } catch {
-      return 'unreadable';
-    }
   }
 }
