@@ -74,18 +74,16 @@ function countTraffic(registers: Registry[]): Metrics['observe'] {
   };
 }
 
-/** These are read at each scrape. `aggregator` says how the values of several workers combine. */
+/** These are read at each scrape. */
 function watchState(registers: Registry[], { health, caExpires }: MetricsOptions): void {
   new Gauge({
     name: 'lacuna_ca_expiry_timestamp_seconds',
     help: 'When the first certificate of the CA chain runs out.',
-    aggregator: 'min',
     registers,
   }).set(Math.floor(caExpires.getTime() / 1000));
   new Gauge({
     name: 'lacuna_audit_ready',
     help: '1 while the audit store can be written.',
-    aggregator: 'min',
     registers,
     collect() {
       this.set(Number(health().ready));
@@ -94,7 +92,6 @@ function watchState(registers: Registry[], { health, caExpires }: MetricsOptions
   new Gauge({
     name: 'lacuna_audit_queue_depth',
     help: 'Records that wait for the audit store.',
-    aggregator: 'sum',
     registers,
     collect() {
       this.set(health().queueDepth);
@@ -113,12 +110,10 @@ function watchState(registers: Registry[], { health, caExpires }: MetricsOptions
       this.inc({ kind: 'line' }, lostLines);
     },
   });
-  // All workers look at one store and one cursor, so a sum would count the backlog for each.
   new Gauge({
     name: 'lacuna_sink_backlog',
     help: 'Stored records that a sink has yet to get.',
     labelNames: ['sink'],
-    aggregator: 'max',
     registers,
     collect() {
       this.reset();
@@ -129,7 +124,6 @@ function watchState(registers: Registry[], { health, caExpires }: MetricsOptions
     name: 'lacuna_sink_up',
     help: '0 when the last delivery to a sink failed.',
     labelNames: ['sink'],
-    aggregator: 'min',
     registers,
     collect() {
       this.reset();

@@ -34,15 +34,14 @@ export interface ChannelFields extends Pick<Channel, 'signed'> {
   padding?: string;
 }
 
-export interface AnswerFields extends Pick<AnswerFormat, 'page' | 'detached' | 'abort'> {
+export interface AnswerFields extends Pick<AnswerFormat, 'page' | 'detached'> {
   /** Without it: RPC where the headers say so, and otherwise SSE or JSON by the first byte. */
   framings?: readonly Framing[];
   reasoning?: ChannelFields;
   text?: ChannelFields;
   tool_use?: ChannelFields;
-  /** A frame that has one of these, or is an event of such a name, ends the answer. */
+  /** A frame that has one of these ends the answer. */
   end?: Paths;
-  endEvents?: readonly string[];
   /** Frames that belong to the format and hold none of its text. */
   known?: Paths;
   opaque?: Paths;
@@ -131,7 +130,6 @@ function channelReader(type: (typeof TYPES)[number], fields: ChannelFields) {
 export function declareAnswer(fields: AnswerFields): AnswerFormat {
   const channels = TYPES.flatMap((type) => (fields[type] ? channelReader(type, fields[type]) : []));
   const [end, known, opaque] = [finders(fields.end), finders(fields.known), finders(fields.opaque)];
-  const endEvents = [...RPC_ENDS, ...(fields.endEvents ?? [])];
   const modelOf = textFinder(fields.model);
   const counts = Object.entries(fields.usage ?? {}).map(([name, paths]) => {
     return { name, find: finders(paths) };
@@ -148,12 +146,12 @@ export function declareAnswer(fields: AnswerFields): AnswerFormat {
     page: fields.page,
     detached: fields.detached,
     framings: (meta) => fields.framings ?? usualFramings(meta),
-    abort: fields.abort ?? rpcAbort,
+    abort: rpcAbort,
     reader(out) {
       const readers = channels.map((start) => start(out));
       return ({ data, event }) => {
         const hasText = readers.map((read) => read(data)).includes(true);
-        const ends = endEvents.includes(event ?? '') || isSet(end, data);
+        const ends = RPC_ENDS.includes(event ?? '') || isSet(end, data);
         if (ends) out.end();
         if (!hasText && !ends && known(data).length === 0) return false;
         out.opaque(opaque(data));

@@ -1,7 +1,7 @@
-import { AggregatorRegistry } from 'prom-client';
 import { expect, it } from 'vitest';
 import { CERTIFICATE_REFUSED } from '../../src/audit/event.js';
 import { createMetrics } from '../../src/console/metrics.js';
+import { combined } from '../../src/runtime/workers/health.js';
 import { event, finding } from '../audit/setup.js';
 
 const HEALTHY = { ready: true, queueDepth: 0, lost: 0, lostCaptures: 0, lostLines: 0, sinks: [] };
@@ -54,17 +54,20 @@ it('reads the state anew at each scrape', async () => {
 });
 
 it('combines workers: queues add up, and what they share does not', async () => {
-  const workers = [
-    metricsWith({ queueDepth: 2, sinks: [{ id: 'siem', backlog: 7 }] }),
-    metricsWith({
-      queueDepth: 3,
-      ready: false,
-      sinks: [{ id: 'siem', backlog: 9, error: 'down' }],
-    }),
-  ];
-  for (const { observe } of workers) observe(event());
-  const parts = await Promise.all(workers.map(({ registry }) => registry.getMetricsAsJSON()));
-  expect(await linesOf(AggregatorRegistry.aggregate(parts))).toEqual(
+  const { registry, observe } = metricsWith(
+    combined(
+      { ...HEALTHY, queueDepth: 2, sinks: [{ id: 'siem', backlog: 7 }] },
+      {
+        ...HEALTHY,
+        queueDepth: 3,
+        ready: false,
+        sinks: [{ id: 'siem', backlog: 9, error: 'down' }],
+      },
+    ),
+  );
+  observe(event());
+  observe(event());
+  expect(await linesOf(registry)).toEqual(
     expect.arrayContaining([
       'lacuna_requests_total{outcome="forwarded",adapter="none"} 2',
       'lacuna_audit_queue_depth 5',

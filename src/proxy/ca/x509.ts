@@ -54,11 +54,10 @@ export function keyPem(key: KeyObject): string {
   return key.export({ type: 'pkcs8', format: 'pem' }).toString();
 }
 
-export function distinguishedName(commonName?: string): der.Der {
+export function distinguishedName(commonName: string): der.Der {
   const part = (id: string, text: string): der.Der =>
     der.set(der.sequence(der.oid(id), der.utf8(text)));
-  const named = commonName === undefined ? [] : [part(COMMON_NAME, commonName)];
-  return der.sequence(part(ORGANIZATION, 'Lacuna'), ...named);
+  return der.sequence(part(ORGANIZATION, 'Lacuna'), part(COMMON_NAME, commonName));
 }
 
 /** The name is copied as it is encoded: some clients compare it byte for byte. */
