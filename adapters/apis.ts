@@ -183,7 +183,7 @@ const compatible: Adapter = {
     // OpenRouter, OpenCode and Zhipu serve their sites from the hosts of their APIs.
     { path: /^\/(?:api\/(?:v1\/)?)?(?:o?auth|sign-in|sign-up|login)(?:\/|$)/, pass: 'sign-in' },
     { path: /^\/(?:settings|api\/v1\/(?:keys?|credits))(?:\/|$)/, pass: 'account' },
-    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/cdn-cgi\//, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES.map((route) => ({ ...route, when: isSiteToo })),
   ],
   refuse: openaiRefuse,

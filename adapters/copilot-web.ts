@@ -43,7 +43,7 @@ export const copilotWeb: Adapter = {
     { path: /^\/c\/api\/chat$/, format: chat },
     { path: /^\/c\/api\/conversations(?:\/[^/]+\/history)?$/, format: savedChats('copilot-web') },
     { path: /^\/c\/api\/(?:start|user)$/, pass: 'sign-in' },
-    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/cdn-cgi\//, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['accessToken', 'clientSessionId', 'login_hint'],

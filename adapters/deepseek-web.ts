@@ -87,7 +87,7 @@ export const deepseekWeb: Adapter = {
     },
     { path: /^\/api\/v0\/chat\/history_messages$/, format: savedChats('deepseek-web') },
     { path: /^\/api\/v0\/users\//, pass: 'sign-in' },
-    { path: /^\/(?:api\/v0\/chat\/create_pow_challenge$|cdn-cgi\/)/, pass: 'challenge' },
+    { path: /^\/(?:api\/v0\/chat\/create_pow_challenge$|cdn-cgi\/)/, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['chat_session_id', 'file_ids'],

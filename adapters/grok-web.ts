@@ -86,7 +86,7 @@ export const grokWeb: Adapter = {
     { path: /^\/rest\/app-chat\/conversations(?:\/|$)/, format: savedChats('grok-web') },
     { path: /^\/_worker\/typeahead$/, draft: answerDraft([]) },
     { path: /^\/(?:rest|api)\/auth\//, pass: 'sign-in' },
-    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/cdn-cgi\//, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['uid'],

@@ -89,7 +89,7 @@ export const leChat: Adapter = {
     { path: /^\/api\/chat$/, format: chat },
     { path: /^\/api\/trpc\/(?:.*,)?message\./, format: newChat },
     { path: /^\/(?:api\/)?auth\//, pass: 'sign-in' },
-    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/cdn-cgi\//, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES,
   ],
   refuse,

@@ -111,7 +111,7 @@ export const perplexityWeb: Adapter = {
     { path: /^/, when: ({ host }) => host === SUGGEST, draft: answerDraft(['', []]) },
     { path: /^\/rest\/thread\//, format: savedChats('perplexity-web') },
     { path: /^\/api\/auth\//, pass: 'sign-in' },
-    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/cdn-cgi\//, pass: 'a bot challenge' },
     { path: /^\/socket\.io\//, format: socketLogin },
     ...ACCOUNT_ROUTES,
   ],

@@ -50,7 +50,7 @@ export const poe: Adapter = {
     },
     { path: GRAPHQL, format: graphql },
     { path: /^\/up\/[^/]+\/updates$/, format: updates },
-    { path: /^\/cdn-cgi\//, pass: 'challenge' },
+    { path: /^\/cdn-cgi\//, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['channel', 'hash', 'min_seq'],

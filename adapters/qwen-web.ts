@@ -57,7 +57,7 @@ export const qwenWeb: Adapter = {
     { path: /^/, method: 'PUT', when: ({ host }) => host === UPLOADS, format: upload },
     { path: /^\/api\/v2\/chats\//, format: savedChats('qwen-web') },
     { path: /^\/api\/v\d\/auths(?:\/|$)/, pass: 'sign-in' },
-    { path: /\/_____tmd_____\//, pass: 'challenge' },
+    { path: /\/_____tmd_____\//, pass: 'a bot challenge' },
     ...ACCOUNT_ROUTES,
   ],
   opaqueQuery: ['chat_id', 'uploadId'],

@@ -159,7 +159,7 @@ describe('routes', () => {
     ['https://copilot.microsoft.com/c/api/start', 'sign-in'],
     ['https://www.perplexity.ai/api/auth/signin/email', 'sign-in'],
     ['https://www.perplexity.ai/api/auth/../../rest/event/analytics', undefined],
-    ['https://grok.com/cdn-cgi/challenge-platform/h/g', 'challenge'],
+    ['https://grok.com/cdn-cgi/challenge-platform/h/g', 'a bot challenge'],
     ['https://chat.deepseek.com/api/v0/users/login', 'sign-in'],
     ['https://chat.deepseek.com/api/v0/file/upload_file', undefined],
     ['https://chat.qwen.ai/api/v1/auths/signin', 'sign-in'],
