@@ -34,14 +34,16 @@ function reader(out: Answer): FrameReader {
     out.snapshot(newest, chunk.get('text'));
   };
   const apply = (message: string, patch: WireNode): void => {
-    const [path, value] = [patch.string('path') ?? '', patch.get('value')];
+    const path = patch.string('path') ?? '';
+    const value = patch.get('value');
     if (!value) return;
     const how = patch.string('op') === 'append' ? 'append' : 'snapshot';
-    const [, index, text] = CHUNK.exec(path) ?? [];
+    const [, index, textStep] = CHUNK.exec(path) ?? [];
+    const isText = textStep !== undefined || path === '/content';
     const id = `${message}/${index ?? 'content'}`;
     const list = path === '/' ? value.get('contentChunks') : path === '/contentChunks' && value;
     if (list) for (const chunk of list.members) setChunk(`${message}/${chunk.key}`, chunk);
-    else if (text ?? path === '/content') out[how](newest?.id === id ? newest : { id }, value);
+    else if (isText) out[how](newest?.id === id ? newest : { id }, value);
     else if (index !== undefined) setChunk(id, value);
     else if (path === '/generationStatus' && value.text !== 'in-progress') out.end(message);
   };

@@ -54,9 +54,11 @@ export function verify(store: AuditStore, key: Uint8Array, witness?: Link): Prom
       for (const row of rows) {
         problemsOf(key, last, row).forEach(report);
         if (row.seq <= result.expired) report(`${nameOf(row)} is before the chain's start`);
-        const note = ['gap', 'fault'].includes(row.kind) && isAuthentic(key, row) && contentOf(row);
-        if (note && 'problem' in note) report(`record ${row.seq} notes that ${note.problem}`);
-        if (note && 'records' in note) result.lost += note.records;
+        if ((row.kind === 'gap' || row.kind === 'fault') && isAuthentic(key, row)) {
+          const note = contentOf(row);
+          if ('problem' in note) report(`record ${row.seq} notes that ${note.problem}`);
+          if ('records' in note) result.lost += note.records;
+        }
         if (row.kind === 'erased') result.erased++;
         witnessed ||= row.seq === witness?.seq && row.mac === witness.mac;
         last = row;

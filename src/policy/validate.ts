@@ -104,8 +104,10 @@ export function validate<T>(schema: z.ZodType<T>, document: PolicyDocument): T {
     const result = schema.safeParse(data, { error: wording });
     if (result.success) return result.data;
     const { issues } = result.error;
-    const mended = round < MENDING_ROUNDS && issues.filter((issue) => mend(issue, data, document));
-    if (mended && mended.length > 0) continue;
+    if (round < MENDING_ROUNDS) {
+      const mended = issues.map((issue) => mend(issue, data, document));
+      if (mended.includes(true)) continue;
+    }
     // A misspelt key is often why another one is missing.
     const unknownKeys = issues.filter((issue) => issue.code === 'unrecognized_keys');
     throw (unknownKeys.length > 0 ? unknownKeys : issues)

@@ -76,6 +76,7 @@ export function watchPolicy(file: string, options: WatchOptions): PolicyWatcher 
     return [...before].some(([path, stamp]) => stamps.get(path) !== stamp);
   }
 
+  /** A `patient` load puts off a file that has shrunk or is still changing, for a later poll. */
   function nextPolicy(patient: boolean): Policy | undefined {
     const source = read();
     if (last && hashOf(source) === hashOf(last)) return undefined;

@@ -51,22 +51,20 @@ async function startPool(): Promise<Piscina<Uint8Array | undefined, PdfResult>> 
   return started.on('error', () => undefined);
 }
 
+/** One call of the thread. Past its time limit, the thread is ended. */
 async function run(
   bytes: Uint8Array<ArrayBuffer> | undefined,
   timeLimit: number,
-): Promise<{ result?: PdfResult; inTime: boolean }> {
+): Promise<PdfResult> {
   const thread = await (pool ??= startPool());
   const limit = new AbortController();
   // Unlike that of AbortSignal.timeout, this timer keeps a command alive while the thread starts.
   const timer = setTimeout(() => limit.abort(), timeLimit);
   try {
     const transferList = bytes ? [bytes.buffer] : [];
-    return {
-      result: await thread.run(bytes, { signal: limit.signal, transferList }),
-      inTime: true,
-    };
+    return await thread.run(bytes, { signal: limit.signal, transferList });
   } catch (error) {
-    if (limit.signal.aborted) return { inTime: false };
+    if (limit.signal.aborted) return TOO_SLOW;
     throw error;
   } finally {
     clearTimeout(timer);
@@ -74,17 +72,16 @@ async function run(
 }
 
 async function extract(bytes: Buffer, key: string, timeLimit: number): Promise<Extraction> {
+  // The same file may have been read while this one waited.
   const known = cache.get(key);
   if (known) return { result: known, milliseconds: 0 };
   if (timeLimit <= 0) return { result: TOO_SLOW, milliseconds: 0 };
   // A thread that cannot start is a fault of the installation, and is not blamed on the file.
-  if (!(await run(undefined, START_LIMIT)).inTime) throw new Error('the PDF thread did not start');
+  if ((await run(undefined, START_LIMIT)) === TOO_SLOW)
+    throw new Error('the PDF thread did not start');
   const started = performance.now();
-  const { result = TOO_SLOW, inTime } = await run(new Uint8Array(bytes), timeLimit).catch(() => ({
-    result: STOPPED,
-    inTime: false,
-  }));
-  if (inTime) cache.set(key, result);
+  const result = await run(new Uint8Array(bytes), timeLimit).catch(() => STOPPED);
+  if (result !== TOO_SLOW && result !== STOPPED) cache.set(key, result);
   return { result, milliseconds: performance.now() - started };
 }
 
