@@ -31,7 +31,7 @@ export class Decision {
     const { hooks, rules } = this.context;
     const draft =
       hooks.enforcing && content ? destination.route?.draft?.(content, job.meta) : undefined;
-    if (draft) return { ...this.facts(), action: 'answer', outcome: 'dropped', reply: draft };
+    if (draft) return { action: 'answer', outcome: 'dropped', reply: draft, ...this.facts() };
 
     const isRequest = job.meta.direction === 'request';
     const enforcing = hooks.enforcing || (isRequest && rules.policy.mode === 'enforce');
@@ -100,8 +100,8 @@ export class Decision {
       ? 'a text that was blocked before was replaced by a note'
       : undefined;
     const facts = this.facts(unread ?? noted ?? (injects ? 'a canary was added' : undefined));
-    if (!outgoing) return { ...facts, action: 'forward', outcome };
-    return { ...facts, action: 'rewrite', outcome: redacts ? 'redacted' : outcome, outgoing };
+    if (!outgoing) return { action: 'forward', outcome, ...facts };
+    return { action: 'rewrite', outcome: redacts ? 'redacted' : outcome, outgoing, ...facts };
   }
 
   private edited(edits: readonly Edit[]): Outgoing | undefined {
@@ -132,7 +132,7 @@ export class Decision {
       facts.reason ?? '',
     );
     const reply = refusalReply(refusal, { meta, destination, format, request });
-    return { ...facts, action: 'answer', outcome: 'blocked', reply, message: refusal.message };
+    return { action: 'answer', outcome: 'blocked', reply, message: refusal.message, ...facts };
   }
 
   private facts(reason?: string): Omit<Verdict, 'action' | 'outcome'> {

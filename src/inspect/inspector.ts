@@ -64,7 +64,8 @@ export class Inspector {
   }
 
   private async decode(job: Job, limits?: Limits): Promise<DecodedMessage> {
-    const decoded = await decode(this.registry, { ...job, body: toBuffer(job.body) }, limits);
+    const message = { body: toBuffer(job.body), target: job.target, meta: job.meta };
+    const decoded = await decode(this.registry, message, limits);
     if (job.unreadable !== undefined)
       decoded.gaps.push({ kind: 'unreadable', cause: job.unreadable });
     return decoded;
@@ -75,7 +76,12 @@ export class Inspector {
     const { reading, destination, content, format } = decoded;
     const bytes = content?.bytes.length ?? job.body.length;
     const model = reading.model ?? job.model;
-    const meta = hookMeta(job.meta, destination, { ...job, model, bytes });
+    const meta = hookMeta(job.meta, destination, {
+      user: job.user,
+      groups: job.groups,
+      model,
+      bytes,
+    });
     const scope = this.scope(job.user, destination);
     const unsynced = await scope.sync();
     const findings = new Findings(meta.stage, job.maxFindings);

@@ -67,8 +67,11 @@ export function mergeFacts(facts: AnswerFacts, update: AnswerFacts): void {
   facts.model = update.model === '' ? facts.model : (update.model ?? facts.model);
   facts.finishReason = update.finishReason ?? facts.finishReason;
   facts.stream = update.stream ?? facts.stream;
-  const counts = Object.entries(update.usage ?? {}).filter(([, count]) => count !== undefined);
-  if (counts.length > 0) facts.usage = { ...facts.usage, ...Object.fromEntries(counts) };
+  if (!update.usage) return;
+  for (const name of Object.keys(update.usage) as (keyof Usage)[]) {
+    const count = update.usage[name];
+    if (count !== undefined) (facts.usage ??= {})[name] = count;
+  }
 }
 
 /** The usage with its total, where the vendor gave none. */

@@ -39,8 +39,6 @@ export interface DecodedMessage extends Decoded {
   gaps: Gap[];
 }
 
-const GENERIC = { protocol: 'generic-http', detectedSpec: 'generic-http', confidence: 1 };
-
 /**
  * Reads one message. It does not throw on bad input: what cannot be read is named in
  * `reading.unreadable`. `target` is the path and query as they were sent.
@@ -54,9 +52,14 @@ export async function decode(
   const wire = new WireMessage(body, target, meta.headers, new Budget(limits));
   const destination = registry.destination(meta);
   const result: DecodedMessage = {
-    ...GENERIC,
     reading: new Reading(wire),
+    protocol: 'generic-http',
+    detectedSpec: 'generic-http',
+    confidence: 1,
+    selectionEvidence: undefined,
     destination,
+    format: undefined,
+    content: undefined,
     pastLimit: false,
     gaps: [],
   };
@@ -71,7 +74,7 @@ export async function decode(
     const declared = decoded(wire.body, meta.headers['content-encoding']);
     const undeclared = sniffCoding(declared.bytes);
     result.content = (undeclared && declared.open(undeclared)) ?? declared;
-    Object.assign(result, claim(registry, result.content, wire, meta, destination));
+    claim(result, registry, result.content, meta);
     if (!result.format) readGeneric(result.content, result.reading, meta);
     new Sweep(result.reading).tree(result.content);
   } catch (error) {
@@ -120,14 +123,10 @@ function gapNoter(reading: Reading, gaps: Gap[]): (file?: WireNode) => void {
   };
 }
 
-function claim(
-  registry: Registry,
-  body: WireNode,
-  wire: WireMessage,
-  meta: Meta,
-  destination: Destination,
-): Partial<DecodedMessage> {
-  for (const { format, byHost } of registry.candidates(meta, destination, body.bytes)) {
+/** Offers the body to one format after another, and enters the first that takes it in `result`. */
+function claim(result: DecodedMessage, registry: Registry, body: WireNode, meta: Meta): void {
+  const { wire } = result.reading;
+  for (const { format, byHost } of registry.candidates(meta, result.destination, body.bytes)) {
     reopen(body);
     const reading = new Reading(wire);
     reading.kind = format.kind ?? reading.kind;
@@ -137,11 +136,14 @@ function claim(
         : format.answer && foldAnswer(format.answer, body, reading, meta);
     // The scores are sums of decimal fractions, so one that is 0.7 may come out a hair below it.
     if (confidence === undefined || (!byHost && confidence < CLAIM_THRESHOLD - 1e-9)) continue;
-    const { id, protocol = id } = format;
-    const selectionEvidence = byHost ? 'host' : undefined;
-    return { reading, format, confidence, protocol, detectedSpec: id, selectionEvidence };
+    result.reading = reading;
+    result.format = format;
+    result.confidence = confidence;
+    result.protocol = format.protocol ?? format.id;
+    result.detectedSpec = format.id;
+    result.selectionEvidence = byHost ? 'host' : undefined;
+    return;
   }
-  return {};
 }
 
 /** The query is residue, and so is each step of the path that could be a value. */

@@ -84,10 +84,10 @@ export class MessageReading {
     return `messages.${this.index}.content.${this.blocks.length}`;
   }
 
-  private texts(type: 'text' | 'reasoning', nodes: Nodes, options: TextOptions = {}): this {
-    const { signed, display, ...ties } = options;
-    const label: Label = { ...ties, role: this.role, message: this.index };
-    if (signed) label.policy = 'signed';
+  private texts(type: 'text' | 'reasoning', nodes: Nodes, options?: TextOptions): this {
+    const display = options?.display;
+    const label: Label = { role: this.role, message: this.index, ...options };
+    if (options?.signed) label.policy = 'signed';
     for (const node of listOf(nodes)) {
       if (!node.isText) continue;
       this.reading.add(this.address, node, label);

@@ -48,7 +48,9 @@ export interface Attachment {
 /** Any number of nodes, as paths give them. */
 export type Nodes = WireNode | undefined | readonly (WireNode | undefined)[];
 
-export function listOf(nodes: Nodes): WireNode[] {
-  if (nodes === undefined) return [];
+const NONE: readonly WireNode[] = [];
+
+export function listOf(nodes: Nodes): readonly WireNode[] {
+  if (nodes === undefined || (!(nodes instanceof WireNode) && nodes.length === 0)) return NONE;
   return nodes instanceof WireNode ? [nodes] : nodes.filter((node) => node !== undefined);
 }

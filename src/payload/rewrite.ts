@@ -74,10 +74,11 @@ function spread(
   marks: Marks,
   values: LiteralSet<Writing>,
 ): Map<WireNode, Passage> {
-  const copies = new Set(passages.flatMap((passage) => passage.copies ?? []));
+  const copies = new Set<WireNode>();
+  for (const passage of passages) passage.copies?.forEach((copy) => copies.add(copy));
   const byNode = new Map<WireNode, Passage>();
   for (const passage of passages) {
-    if (copies.has(passage.node)) byNode.set(passage.node, passage);
+    if (copies.size > 0 && copies.has(passage.node)) byNode.set(passage.node, passage);
     if (values.size === 0) continue;
     for (const { start, end, entry } of values.find(passage.text)) {
       addMark(marks, passage, { start, end, writing: entry });

@@ -33,6 +33,7 @@ const UNKNOWN_ORIGIN = '';
 
 function addressesIn(text: string): Address[] {
   const addresses: Address[] = [];
+  if (text.search(START) < 0) return addresses;
   for (const { 0: prefix, index } of text.matchAll(START)) {
     let address = addresses.at(-1);
     if (!address || address.end <= index) {
@@ -138,9 +139,9 @@ export class Addresses {
 
 /** Finds the origins that values may later be restored into. An address ends with its line, so only their lines are read. */
 export function originFinder(text: string): (start: number, end: number) => string[] {
-  let line = { start: 0, end: -1, addresses: new Addresses('') };
+  let line: { start: number; end: number; addresses: Addresses } | undefined;
   return (start, end) => {
-    if (start < line.start || start > line.end) {
+    if (!line || start < line.start || start > line.end) {
       const from = text.lastIndexOf('\n', start) + 1;
       const found = text.indexOf('\n', start);
       const to = found < 0 ? text.length : found;

@@ -119,11 +119,12 @@ export class Scope {
 
   /** Where the distinctive values stand in a text. */
   findValues(text: string): Occurrence<KnownValue>[] {
-    if (this.literals.size === 0) return [];
-    return this.literals.find(text).flatMap(({ start, end, entry: id }) => {
+    const found: Occurrence<KnownValue>[] = [];
+    for (const { start, end, entry: id } of this.literals.find(text)) {
       const entry = this.value(id);
-      return entry ? { start, end, entry } : [];
-    });
+      if (entry) found.push({ start, end, entry });
+    }
+    return found;
   }
 
   /** The edits that turn a text back into what the vendor wrote, if the vendor wrote it. */

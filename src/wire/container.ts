@@ -48,6 +48,15 @@ export interface Layer {
   readonly host?: WireNode;
   /** Where a joined text came from. */
   readonly pieces?: readonly Piece[];
+  /** Set when the source is read back after an edit. */
+  readonly before?: Before;
+}
+
+/** A layer as it was before an edit. A container may leave out the insides of what is still the same. */
+export interface Before {
+  readonly root: WireNode;
+  /** The nodes that an edit reached, with all above them. */
+  readonly edited: ReadonlySet<WireNode>;
 }
 
 /** The splice of a container whose nodes stand in the source as they are, with no length. */

@@ -22,7 +22,7 @@ export function join(parts: readonly Part[], separator = ''): WireNode | undefin
       continue;
     }
     const piece = part instanceof WireNode ? { node: part, from: 0, to: part.text.length } : part;
-    pieces.push({ ...piece, at: text.length });
+    pieces.push({ node: piece.node, from: piece.from, to: piece.to, at: text.length });
     text += piece.node.text.slice(piece.from, piece.to);
     depth = Math.max(depth, piece.node.depth + 1);
   }

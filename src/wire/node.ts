@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Budget } from './budget.js';
-import { spliceInPlace, type Container, type Layer } from './container.js';
+import { spliceInPlace, type Before, type Container, type Layer } from './container.js';
 
 /** `text` is known to be a string, while `bytes` may be anything. `literal` is true, false or null. */
 export type NodeKind = 'object' | 'array' | 'text' | 'bytes' | 'number' | 'literal';
@@ -78,8 +78,17 @@ export class WireNode {
     return this;
   }
 
+  /** For containers: sets a text that was decoded on the way. A `plain` one stands in the source as it is. */
+  read(text: string, plain: boolean): this {
+    this.layer.budget.decode(this.end - this.start);
+    this.decoded = text;
+    this.plain = plain;
+    return this;
+  }
+
   get raw(): Buffer {
-    return this.layer.source.subarray(this.start, this.end);
+    const { source } = this.layer;
+    return this.end - this.start === source.length ? source : source.subarray(this.start, this.end);
   }
 
   get bytes(): Buffer {
@@ -122,12 +131,19 @@ export class WireNode {
   }
 
   /** Parses the content, and returns the root of what it holds, or undefined for another format. */
-  open(container: Container): WireNode | undefined {
+  open(container: Container, before?: Before): WireNode | undefined {
     if (this.inner?.layer.container === container) return this.inner;
     if (!this.isText) return undefined;
     const { budget } = this.layer;
-    const layer = { container, source: this.bytes, budget, depth: this.depth + 1, host: this };
-    const root = container.parse(layer);
+    const depth = this.depth + 1;
+    const root = container.parse({
+      container,
+      source: this.bytes,
+      budget,
+      depth,
+      host: this,
+      before,
+    });
     if (root) this.inner = root;
     return root;
   }

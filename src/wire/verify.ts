@@ -3,6 +3,9 @@ import { UnwritableError } from './errors.js';
 import { WireNode } from './node.js';
 import { rebuiltBytes, type Rebuilt } from './rebuild.js';
 
+/** Masks may be longer than what they replace, so a body near the limit can end up past it. */
+const READ_BACK_LIMITS = { ...MESSAGE_LIMITS, bytes: 2 * MESSAGE_LIMITS.bytes };
+
 /**
  * Returns the edited bytes of one part of a message, after opening them again: every layer that was
  * edited must have its old shape, the edited nodes their new content, and all others their old bytes.
@@ -21,7 +24,7 @@ export function verifiedBytes(part: WireNode, rebuilt: Rebuilt): Buffer {
     !old.inner ||
     !touched.has(old.inner) ||
     rebuilt.leaves.has(old) ||
-    same(old.inner, fresh.open(old.inner.layer.container));
+    same(old.inner, fresh.open(old.inner.layer.container, { root: old.inner, edited: touched }));
 
   const same = (old: WireNode, fresh: WireNode | undefined): boolean => {
     if (fresh?.kind === 'text' && old.kind === 'number' && rebuilt.leaves.has(old)) {
@@ -60,8 +63,7 @@ export function verifiedBytes(part: WireNode, rebuilt: Rebuilt): Buffer {
     return true;
   };
 
-  // Masks may be longer than what they replace, so a body near the limit can end up past it.
-  const budget = new Budget({ ...MESSAGE_LIMITS, bytes: 2 * MESSAGE_LIMITS.bytes });
+  const budget = new Budget(READ_BACK_LIMITS);
   if (!sameInside(part, WireNode.of(bytes, budget))) {
     throw new UnwritableError('the edited body did not read back as it was written');
   }

@@ -122,7 +122,7 @@ export class Channels implements Answer {
   /** A text that stands whole in one leaf of the current frame. */
   single(node: WireNode, options: StrandOptions): void {
     if (!this.frame) return;
-    const strand = new Strand({ ...options, rigid: node.isText ? options.rigid : 'number' });
+    const strand = new Strand(node.isText ? options : { ...options, rigid: 'number' });
     strand.add(node.text, { frame: this.frame, node, from: 0, to: node.text.length });
     strand.state = 'ended';
     this.changed.add(strand);

@@ -1,5 +1,5 @@
 import type { AnswerFacts } from '../../normalize/answer.js';
-import type { AnswerFormat, Format, FrameReader, Meta } from '../../normalize/format.js';
+import type { Format, FrameReader, Meta } from '../../normalize/format.js';
 import { Sweep } from '../../normalize/residue.js';
 import { mirrored, movedOffset } from '../../payload/passage-edits.js';
 import { Reading } from '../../payload/reading.js';
@@ -44,7 +44,8 @@ export class AnswerEditor {
   readonly judgedValues: string[] = [];
   private readonly channels = new Channels();
   private readonly settler: Settler;
-  private readers: { format: Format; read: FrameReader }[];
+  /** Most answers are in the first format that is tried, so the others' readers are never made. */
+  private readonly readers = new Map<Format, FrameReader | undefined>();
   private queue: HeldFrame[] = [];
   private queued = 0;
   /** The strands that judges have yet to see. */
@@ -56,11 +57,6 @@ export class AnswerEditor {
   constructor(private readonly context: EditorContext) {
     this.settler = new Settler(context);
     this.buffering = context.hooks.judges.some(({ hook }) => enforces(hook));
-    this.readers = context.formats.flatMap((format) =>
-      format.answer
-        ? { format, read: lazyReader(format.answer, this.channels, context.message) }
-        : [],
-    );
   }
 
   get facts(): AnswerFacts {
@@ -121,16 +117,23 @@ export class AnswerEditor {
   private readFrame(frame: Frame): void {
     const { channels, context } = this;
     channels.labelled = [...(frame.framing ?? [])];
-    const reader = this.readers.find(({ read }) => Number(read(frame) ?? 0) > 0);
-    if (reader && !this.format) {
-      this.format = reader.format;
-      this.readers = [reader];
-    }
+    if (this.format) this.readAs(this.format, frame);
+    else this.format = context.formats.find((format) => this.readAs(format, frame));
     const format = this.format ?? (context.claimed ? context.formats[0] : undefined);
     const shown =
       context.restoring && this.format?.answer?.page === true && context.scope.hasValues;
     if (format && (shown || context.hooks.detectors.length > 0))
       this.readResidue(frame.data, shown);
+  }
+
+  /** It says whether the format knows the frame. */
+  private readAs(format: Format, frame: Frame): boolean {
+    let read = this.readers.get(format);
+    if (!read) {
+      read = format.answer?.reader(this.channels, this.context.message);
+      this.readers.set(format, read);
+    }
+    return Number(read?.(frame) ?? 0) > 0;
   }
 
   private readResidue(data: WireNode, shown: boolean): void {
@@ -227,10 +230,4 @@ export class AnswerEditor {
     }
     return bytes;
   }
-}
-
-/** Most answers are in the first format that is tried, so the others' readers are never made. */
-function lazyReader(format: AnswerFormat, channels: Channels, meta: Meta): FrameReader {
-  let read: FrameReader | undefined;
-  return (frame) => (read ??= format.reader(channels, meta))(frame);
 }

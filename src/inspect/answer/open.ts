@@ -46,25 +46,37 @@ function formatsFor(registry: Registry, options: AnswerOptions): Format[] {
 /** Begins to follow an answer. It is undefined for one that no codec or adapter could claim. */
 export function openAnswer(inspector: Inspector, options: AnswerOptions): AnswerStream | undefined {
   const { rules, scanner, policy, registry } = inspector;
-  const { meta: message, destination } = options;
+  const { meta: message, destination, user, groups, model } = options;
   const formats = formatsFor(registry, options).filter(({ answer }) => answer);
   const claimed = formats[0] === ownFormat(options);
   // The answer to a prompt is one whatever it is labelled.
   const prompted = claimed && message.method === 'POST';
   if (formats.length === 0 || (!prompted && NOT_AN_ANSWER.test(mediaType(message.headers))))
     return undefined;
-  const meta = hookMeta(message, destination, { ...options, bytes: 0 });
+  const meta = hookMeta(message, destination, { user, groups, model, bytes: 0 });
   const hooks = rules.active(meta);
   const requestHooks = rules.active(meta, 'request');
-  const scope = inspector.scope(options.user, destination);
+  const scope = inspector.scope(user, destination);
   const later = options.twoWay || formats[0]?.answer?.detached === true;
   const tokenizes = policy.hooks.some(
     ({ action, mode }) => action === 'tokenize' && mode === 'enforce',
   );
   const restoring = (scope.hasValues && requestHooks.enforcing) || (later && tokenizes);
   const findings = new Findings('response', options.maxFindings);
-  const context = { rules, scanner, scope, meta, hooks, requestHooks, findings, restoring };
-  const editor = new AnswerEditor({ ...context, formats, claimed, message, endless: later });
+  const editor = new AnswerEditor({
+    rules,
+    scanner,
+    scope,
+    meta,
+    hooks,
+    requestHooks,
+    findings,
+    restoring,
+    formats,
+    claimed,
+    message,
+    endless: later,
+  });
   const strict = hooks.enforcing && policy.unreadable === 'block';
   const scanned = hooks.detectors.length + hooks.judges.length > 0;
   const edits = restoring || hooks.enforcing || options.twoWay;

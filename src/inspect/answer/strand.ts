@@ -21,7 +21,8 @@ export interface Source {
   atomic?: boolean;
 }
 
-interface Piece extends Source {
+interface Piece {
+  source: Source;
   at: number;
   end: number;
 }
@@ -74,7 +75,7 @@ export class Strand {
     const end = this.length + (source.atomic ? 1 : text.length);
     if (end === this.length) return;
     source.frame.waiting++;
-    this.pieces.push({ ...source, at: this.length, end });
+    this.pieces.push({ source, at: this.length, end });
     this.parts.push(text);
     this.window += text;
     this.length += text.length;
@@ -83,18 +84,17 @@ export class Strand {
   /** Writes an edit into the first piece that it touches, and takes the rest of it out of the others. */
   write(edit: TextEdit): void {
     const { start, end } = edit;
-    this.edits.push({
-      ...edit,
-      was: this.window.slice(start - this.windowAt, end - this.windowAt),
-    });
+    const was = this.window.slice(start - this.windowAt, end - this.windowAt);
+    this.edits.push({ start, end, text: edit.text, was });
     let text = this.options.escaped ? escapeJson(edit.text) : edit.text;
     this.release(start);
     for (let index = this.next; index < this.pieces.length; index++) {
       const piece = this.pieces[index];
       if (!piece || piece.at >= end) break;
-      const from = piece.atomic ? piece.from : piece.from + Math.max(start - piece.at, 0);
-      const to = piece.atomic ? piece.to : Math.min(piece.from + end - piece.at, piece.to);
-      piece.frame.edit(piece.node, { start: from, end: to, text });
+      const { source, at } = piece;
+      const from = source.atomic ? source.from : source.from + Math.max(start - at, 0);
+      const to = source.atomic ? source.to : Math.min(source.from + end - at, source.to);
+      source.frame.edit(source.node, { start: from, end: to, text });
       text = '';
     }
   }
@@ -128,7 +128,7 @@ export class Strand {
 
   private release(offset: number): void {
     for (let piece = this.pieces[this.next]; piece && piece.end <= offset;) {
-      piece.frame.waiting--;
+      piece.source.frame.waiting--;
       piece = this.pieces[++this.next];
     }
   }

@@ -103,7 +103,7 @@ export class AnswerStream {
 
   /** One message of a WebSocket. Each message that is returned is one that was given, in order. */
   message(bytes: Buffer): Promise<Buffer[]> {
-    const framing = pickFraming(this.framings(), bytes);
+    const framing = this.pick(bytes);
     this.framing = framing ?? this.framing;
     this.attempt(() =>
       this.editor.read(bytes, (node) =>
@@ -141,8 +141,15 @@ export class AnswerStream {
     return this.options.formats.flatMap(({ answer }) => answer?.framings(this.meta) ?? []);
   }
 
+  /** The first format's framings nearly always fit, and the others are then not asked for theirs. */
+  private pick(head: Buffer): Framing | undefined {
+    const first = this.options.formats[0]?.answer?.framings(this.meta) ?? [];
+    const likely = isSpace(head[0]) ? undefined : pickFraming(first, head);
+    return likely ?? pickFraming(this.framings(), head);
+  }
+
   private choose(chunk: Buffer): Framer | undefined {
-    this.framing = pickFraming(this.framings(), chunk);
+    this.framing = this.pick(chunk);
     if (!this.framing && chunk.every(isSpace)) return undefined;
     // A service's answer in a shape that we do not know is still scanned, as one text.
     this.framing ??= this.scanned ? UNFRAMED : undefined;

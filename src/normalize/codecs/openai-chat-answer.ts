@@ -46,7 +46,10 @@ function chatUsage(usage: WireNode | undefined): Usage | undefined {
 }
 
 /** Writes a piece of one choice. The channel's id is its name within the choice. */
-type Write = (channel: Channel, node: WireNode | undefined) => void;
+type Write = (
+  channel: Pick<Channel, 'id' | 'type' | 'signed' | 'hidden'>,
+  node: WireNode | undefined,
+) => void;
 
 function readReasoning(part: WireNode, write: Write, out: Answer): void {
   const type = 'reasoning';
@@ -93,8 +96,8 @@ export function choicesReader(out: Answer): FrameReader {
 
   const readChoice = (choice: WireNode, whole: boolean): void => {
     const message = String(choice.number('index') ?? choice.key);
-    const write: Write = (channel, node) => {
-      if (filled(node)) out.append({ ...channel, id: `${message}/${channel.id}`, message }, node);
+    const write: Write = ({ id, type, signed, hidden }, node) => {
+      if (filled(node)) out.append({ id: `${message}/${id}`, message, type, signed, hidden }, node);
     };
     out.opaque(choice.all('index|logprobs|finish_reason|native_finish_reason|usage'));
     write({ id: 'text/content' }, choice.member('text'));

@@ -58,7 +58,11 @@ export function readParts(
   const parts = oneOrMany(content);
   const textsOf = (part: WireNode): WireNode[] =>
     part.isText ? [part] : part.all('text|refusal|stdout|stderr').filter((node) => node.isText);
-  if (result) message.toolResult({ ...result, output: parts.flatMap(textsOf) });
+  if (result) {
+    const output: WireNode[] = [];
+    for (const part of parts) output.push(...textsOf(part));
+    message.toolResult({ callId: result.callId, output });
+  }
   for (const part of parts) {
     if (!result) message.text(textsOf(part));
     if (!part.isText) readPart(part, message, out, textType);

@@ -4,7 +4,7 @@ import type { Role } from '../../payload/payload.js';
 import type { Reading } from '../../payload/reading.js';
 import { json } from '../../wire/containers/json.js';
 import type { WireNode } from '../../wire/node.js';
-import { scoreDocument } from '../confidence.js';
+import { scoreDocument, type Shape } from '../confidence.js';
 import type { Meta } from '../format.js';
 import { Sweep } from '../residue.js';
 
@@ -29,17 +29,28 @@ export interface Layout {
   others: string;
 }
 
+const shapes = new WeakMap<Layout, Shape>();
+
+function shapeOf(layout: Layout): Shape {
+  const { essential, settings, others } = layout;
+  let shape = shapes.get(layout);
+  if (!shape) {
+    shape = { required: [essential], optional: `${settings}|${others}`.split('|') };
+    shapes.set(layout, shape);
+  }
+  return shape;
+}
+
 /** Labels what all requests share, and returns the confidence. */
 export function readLayout(root: WireNode, out: Reading, layout: Layout): number {
-  const { essential, settings, others } = layout;
-  out.opaque(root.all(settings));
+  out.opaque(root.all(layout.settings));
   out.model ??= root.string('model');
   out.stream ??= root.flag('stream');
-  const optional = `${settings}|${others}`.split('|');
-  return scoreDocument(root, { required: [essential], optional });
+  return scoreDocument(root, shapeOf(layout));
 }
 
 const ROLES = new Map<string, Role>([
+  ['user', 'user'],
   ['system', 'system'],
   ['developer', 'system'],
   ['assistant', 'assistant'],
@@ -49,14 +60,12 @@ const ROLES = new Map<string, Role>([
   ['function', 'tool'],
 ]);
 
-function roleOf(name: string | undefined): Role {
-  return ROLES.get(name?.toLowerCase() ?? '') ?? 'user';
-}
-
 /** Begins a message in the role that a node names. A role that no vendor has is left to be scanned. */
 export function beginMessage(role: WireNode | undefined, out: Reading): MessageReading {
-  if (role?.isText && /^[a-z_]{1,16}$/i.test(role.text)) out.opaque(role);
-  return out.message(roleOf(role?.text));
+  const name = role?.text ?? '';
+  const known = ROLES.get(name);
+  if (role?.isText && (known || /^[a-z_]{1,16}$/i.test(name))) out.opaque(role);
+  return out.message(known ?? ROLES.get(name.toLowerCase()) ?? 'user');
 }
 
 /** A message of plain strings, where any has text. */

@@ -82,9 +82,12 @@ export class Follower {
     const { facts } = this.stream.editor;
     const usage = withTotal(facts.usage);
     facts.usage = undefined;
-    for (const [name, count] of Object.entries(usage ?? {}) as ['totalTokens', number][]) {
-      event.usage = { ...event.usage, [name]: (event.usage?.[name] ?? 0) + count };
+    const { usage: earlier } = event;
+    if (!usage) return;
+    for (const [name, count] of Object.entries(earlier ?? {}) as ['totalTokens', number][]) {
+      usage[name] = (usage[name] ?? 0) + count;
     }
+    event.usage = usage;
   }
 
   async finish(): Promise<void> {

@@ -33,7 +33,7 @@ async function sendTwoWay(visit: Visit, intake: Intake, forward: Forward): Promi
       yield* frames;
     })();
     visit.record.open();
-    return { upstream: await forward({ ...visit.outgoing(head), body }) };
+    return { upstream: await forward({ body, ...visit.outgoing(head) }) };
   } catch (error) {
     if (twoWay.blocked) return { local: toReply(twoWay.blocked.reply) };
     throw error;
@@ -71,7 +71,7 @@ async function sendWhole(
   const whole = verdict.action === 'rewrite' ? toBuffer(verdict.outgoing.body) : intake.bytes;
   const body = partial ? intake.stream() : hasBody ? whole : undefined;
   if (!partial) intake.release();
-  return { upstream: await forward({ ...visit.outgoing(verdict), body }) };
+  return { upstream: await forward({ body, ...visit.outgoing(verdict) }) };
 }
 
 /** Takes a request to its verdict, and sends on what that allows. */
@@ -86,7 +86,7 @@ export async function sendRequest(
   if (pass !== undefined) {
     visit.record.outcome('uninspected', pass);
     visit.record.open();
-    return { upstream: await forward({ ...visit.outgoing(), body: body && intake.stream() }) };
+    return { upstream: await forward({ body: body && intake.stream(), ...visit.outgoing() }) };
   }
   const open = headers['content-length'] === undefined && headers['content-encoding'] === undefined;
   if (body && open && isEnveloped(headers)) {

@@ -18,12 +18,11 @@ import { ExchangeRecord, MOST_FINDINGS, newEvent } from './record.js';
 import type { Services } from './services.js';
 
 /** They describe the old body, and a service that checks one would refuse the new. */
-const STALE_DIGESTS = {
-  'content-md5': undefined,
-  digest: undefined,
-  'content-digest': undefined,
-  'repr-digest': undefined,
-};
+const DIGEST = /^(?:content-md5|(?:content-|repr-)?digest)$/i;
+
+function withoutDigests(headers: HeaderList): HeaderList {
+  return headers.filter(([name]) => !DIGEST.test(name));
+}
 
 export function toReply({ status, headers, body }: LocalReply): Reply {
   return {
@@ -66,6 +65,7 @@ export class Visit {
       query,
       headers,
       requestHeaders: headers,
+      socket: false,
     };
     this.destination = inspector.registry.destination(this.meta);
     const event = newEvent(inspector.policy, peer, {
@@ -110,7 +110,7 @@ export class Visit {
     const began = performance.now();
     const verdict = await this.services.inspection.inspect(
       inspector,
-      this.job(body, { ...extra, eventId: event.id }),
+      this.job(body, { eventId: event.id, ...extra }),
     );
     event.inspectionMs = Math.round((performance.now() - began) * 100) / 100;
     event.detectedSpec = verdict.detectedSpec;
@@ -149,7 +149,7 @@ export class Visit {
     const { target, headers, origin } = this.head;
     const forced = policy.mode === 'enforce' ? policy.headersFor(origin.host) : {};
     if (verdict?.action !== 'rewrite') return { target, headers: withHeaders(headers, forced) };
-    const edited = withHeaders(headers, { ...STALE_DIGESTS, ...verdict.outgoing.headers });
+    const edited = withHeaders(withoutDigests(headers), verdict.outgoing.headers);
     return { target: verdict.outgoing.target, headers: withHeaders(edited, forced) };
   }
 

@@ -3,7 +3,9 @@ import { WireNode, type NodeKind } from '../node.js';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const LITERALS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
+const LITERALS = new Map<number | undefined, Buffer>(
+  ['true', 'false', 'null'].map((word) => [word.charCodeAt(0), Buffer.from(word)]),
+);
 
 function table(test: (byte: number) => boolean): Uint8Array {
   return Uint8Array.from({ length: 256 }, (_, byte) => Number(test(byte)));
@@ -14,17 +16,21 @@ const ORDINARY = table((byte) => byte >= 0x20 && byte !== QUOTE && byte !== BACK
 const DIGIT = among('0123456789');
 const SPACE = among(' \t\r\n');
 
-/** Beyond this many bytes of a string, the regex engine gets through it faster than a loop does. */
-const SHORT_STRING = 24;
-/* eslint-disable no-control-regex */
-const PLAIN_RUN = /[^"\\\x00-\x1f]*/y;
-/** Bounded, because each repeat takes room on the engine's stack. */
-const ESCAPED_RUN = /(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\x00-\x1f]*){0,512}/y;
-/* eslint-enable no-control-regex */
+/** Beyond this many bytes, the engine's own searches get through a string faster than a loop does. */
+const SHORT_STRING = 48;
 
-function past(run: RegExp, units: string, at: number): number {
-  run.lastIndex = at;
-  return run.test(units) ? run.lastIndex : at;
+/** The first quote from `from` on that is not escaped, or -1. */
+function closingQuote(source: Buffer, from: number): number {
+  for (let at = source.indexOf(QUOTE, from); at >= 0; at = source.indexOf(QUOTE, at)) {
+    while (source[at - 1] === BACKSLASH) at--;
+    // In JSON inside a string the quotes stand close together.
+    for (let stop = at + SHORT_STRING; at < stop && at < source.length; at++) {
+      if (source[at] === QUOTE) return at;
+      if (source[at] !== BACKSLASH) continue;
+      if (source[++at] === QUOTE || source[at] === BACKSLASH) stop = at + SHORT_STRING;
+    }
+  }
+  return -1;
 }
 
 /** Keys repeat, and turning bytes into a string costs more than comparing them with one. */
@@ -33,10 +39,10 @@ const recentKeys = new Array<string>(1024).fill('');
 /** Validates a JSON document and finds the byte offsets of its values, in one pass. */
 export class JsonParser {
   private at = 0;
+  /** The string that was read last, if it had to be decoded to be checked, and whether it had escapes. */
+  private decoded: string | undefined;
   private escaped = false;
   private readonly source: Buffer;
-  /** The source with a character for each byte, for regexes. */
-  private units: string | undefined;
 
   constructor(private readonly layer: Layer) {
     this.source = layer.source;
@@ -45,7 +51,7 @@ export class JsonParser {
   document(): WireNode | undefined {
     const { source } = this;
     if (source[0] === 0xef && source[1] === 0xbb && source[2] === 0xbf) this.at = 3;
-    const root = this.value(undefined);
+    const root = this.value(undefined, this.layer.before?.root);
     return this.peek() === undefined ? root : undefined;
   }
 
@@ -70,32 +76,56 @@ export class JsonParser {
     return true;
   }
 
-  private value(parent: WireNode | undefined): WireNode | undefined {
+  /** `old` is the value that stood in its place before an edit. */
+  private value(parent: WireNode | undefined, old: WireNode | undefined): WireNode | undefined {
     const first = this.peek();
     const start = this.at;
-    if (first === 0x7b) return this.composite(parent, 'object', 0x7d);
-    if (first === 0x5b) return this.composite(parent, 'array', 0x5d);
+    if (old && this.passOver(old)) {
+      const quotes = Number(old.kind === 'text');
+      return new WireNode(this.layer, parent, old.kind, start + quotes, this.at - quotes);
+    }
+    if (first === 0x7b) return this.composite(parent, 'object', 0x7d, old);
+    if (first === 0x5b) return this.composite(parent, 'array', 0x5d, old);
     if (first === QUOTE) {
       if (!this.string()) return undefined;
       const node = new WireNode(this.layer, parent, 'text', start + 1, this.at - 1);
-      node.escaped = this.escaped;
-      return node;
+      return this.decoded === undefined ? node : node.read(this.decoded, !this.escaped);
     }
-    const literal = LITERALS.find((word) => word[0] === first);
-    if (!(literal ? literal.every((byte) => this.take(byte)) : this.number())) return undefined;
+    const literal = LITERALS.get(first);
+    if (!(literal ? this.word(literal) : this.number())) return undefined;
     return new WireNode(this.layer, parent, literal ? 'literal' : 'number', start, this.at);
+  }
+
+  /** The very bytes of a value that was valid need no second reading. */
+  private passOver(old: WireNode): boolean {
+    const { source, at } = this;
+    const quotes = Number(old.kind === 'text');
+    const from = old.start - quotes;
+    const length = old.end + quotes - from;
+    if (length < SHORT_STRING || old.kind === 'number' || at + length > source.length) return false;
+    if (this.layer.before?.edited.has(old)) return false;
+    if (source.compare(old.layer.source, from, from + length, at, at + length) !== 0) return false;
+    this.at += length;
+    return true;
+  }
+
+  private word(bytes: Buffer): boolean {
+    for (const byte of bytes) if (!this.take(byte)) return false;
+    return true;
   }
 
   private composite(
     parent: WireNode | undefined,
     kind: NodeKind,
     close: number,
+    old: WireNode | undefined,
   ): WireNode | undefined {
     const node = new WireNode(this.layer, parent, kind, this.at, ++this.at);
     const children = node.children ?? [];
     if (this.peek() !== close) {
       do {
-        const child = kind === 'object' ? this.member(node) : this.value(node);
+        const was = old?.children?.[children.length];
+        const child = kind === 'object' ? this.member(node, was) : this.value(node, was);
         if (!child) return undefined;
         if (kind === 'array') child.key = String(children.length);
         children.push(child);
@@ -107,16 +137,14 @@ export class JsonParser {
     return node;
   }
 
-  private member(parent: WireNode): WireNode | undefined {
+  private member(parent: WireNode, old: WireNode | undefined): WireNode | undefined {
     if (this.peek() !== QUOTE) return undefined;
     const keyStart = this.at + 1;
     if (!this.string()) return undefined;
     const keyEnd = this.at - 1;
-    const key = this.escaped
-      ? stringAt(this.source, keyStart, keyEnd)
-      : this.plainKey(keyStart, keyEnd);
+    const key = this.decoded ?? this.plainKey(keyStart, keyEnd);
     this.peek();
-    const child = this.take(0x3a) ? this.value(parent) : undefined;
+    const child = this.take(0x3a) ? this.value(parent, old) : undefined;
     if (!child) return undefined;
     child.key = key;
     child.keyStart = keyStart;
@@ -142,18 +170,25 @@ export class JsonParser {
     const short = Math.min(++this.at + SHORT_STRING, source.length);
     let { at } = this;
     while (at < short && ORDINARY[source[at] as number] === 1) at++;
-    this.escaped = false;
+    this.decoded = undefined;
     if (source[at] !== QUOTE) {
-      const units = (this.units ??= source.toString('latin1'));
-      at = past(PLAIN_RUN, units, at);
-      this.escaped = source[at] === BACKSLASH;
-      for (let before = -1; at > before && source[at] === BACKSLASH;) {
-        before = at;
-        at = past(ESCAPED_RUN, units, at);
-      }
+      at = closingQuote(source, at);
+      if (at < 0 || !this.decode(this.at - 1, at + 1)) return false;
     }
-    this.at = at;
-    return this.take(QUOTE);
+    this.at = at + 1;
+    return true;
+  }
+
+  /** Checking a string costs as much as decoding it, and nearly every long one is asked for. */
+  private decode(start: number, end: number): boolean {
+    const written = this.source.toString('utf8', start, end);
+    try {
+      this.decoded = JSON.parse(written) as string;
+    } catch {
+      return false;
+    }
+    this.escaped = this.decoded.length < written.length - 2;
+    return true;
   }
 
   private number(): boolean {

@@ -5,7 +5,7 @@ import { join } from '../join.js';
 import { WireNode } from '../node.js';
 import { shifted } from '../patch.js';
 
-const FIELD = /^(?:\xef\xbb\xbf)?(data|event|id|retry)(?:: ?|$)/;
+const LINE = /(?=[^\r\n])((?:\xef\xbb\xbf)?(data|event|id|retry)(?:: ?|(?![^\r\n])))?[^\r\n]*/g;
 
 /** One event. Its fields are leaves by name, and any other line is a leaf with an empty key. */
 export const sseEvent: Container = {
@@ -13,9 +13,11 @@ export const sseEvent: Container = {
   parse(layer) {
     const { source } = layer;
     const root = new WireNode(layer, undefined, 'object', 0, source.length);
-    for (const line of source.toString('latin1').matchAll(/[^\r\n]+/g)) {
-      const [prefix = '', name = ''] = FIELD.exec(line[0]) ?? [];
-      root.add(name, 'bytes', line.index + prefix.length, line.index + line[0].length);
+    const text = source.toString('latin1');
+    LINE.lastIndex = 0;
+    for (let line = LINE.exec(text); line; line = LINE.exec(text)) {
+      const end = line.index + line[0].length;
+      root.add(line[2] ?? '', 'bytes', line.index + (line[1]?.length ?? 0), end);
     }
     return root;
   },
