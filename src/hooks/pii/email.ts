@@ -23,7 +23,7 @@ const NOT_YET_ADDRESS =
 const IN_AUTHORITY = /(?<=:\/\/[^\s/,;"'<>|]{1,256})(?!@[^\s/@,;"'<>|]{1,256}@)/y;
 /** A login, a variable, or the id of a mail. */
 const OTHER_BEFORE =
-  /(?<=\b(?:ssh|sftp) (?:-\w [^\s]{1,40} ){0,3}|[%$]|(?:message-id|msgid|in-reply-to)[=:] ?<)/iy;
+  /(?<=\b(?:ssh|sftp) (?:-\w [^\s]{1,40} ){0,3}|[%$]|(?:message-id|msgid|in-reply-to)[=:] ?<|\/message-id\/)/iy;
 /** A remote path, or the call that ends a product of matrices. */
 const OTHER_AFTER = /:(?:[~/]|[\w.-]{1,64}\/)|(?<=\.to)\(/y;
 /** Mailboxes of no one, and names that only look like addresses. */
@@ -32,6 +32,23 @@ const NO_ONE =
 const PLACEHOLDER =
   /^(?:user(?:name)?|name|foo|bar|test|you|me|e?mail|example|someone|your[\w.-]*)@(?:example|domain|bar|test)\.\w+$/i;
 const QUOTED = /(?<=["'`])/y;
+
+/** Top-level domains that also end the names of files. People have addresses there too. */
+const FILE_ENDING = '(?:py|md|sh|rs|pl|pm|so|cc|ml|mk|tf|ps|ai|zip|mov|java)';
+const TAG = '(?:latest|next|stable|canary|nightly|alpha|beta|main|master|head)';
+const VERSION = String.raw`v?\d{1,4}(?:\.(?:\d{1,8}|x)){1,2}`;
+/** A package or a file with its version, tag or date, or the name of no user at no host. */
+const PACKAGE_OR_FILE = new RegExp(
+  [
+    String.raw`@(?:${TAG}|${VERSION}|\d{4}-\d\d-\d\d)(?:\.(?:min|tar))?\.${FILE_ENDING}$`,
+    String.raw`@v?\d{1,4}\.\d{1,4}\.\d{1,8}(?:-[a-z\d.-]{1,64}|\.dev|\.post)$`,
+    String.raw`^(?:user(?:name)?|name|foo)@(?:host(?:name)?|server|localhost)\.${FILE_ENDING}$`,
+  ].join('|'),
+  'i',
+);
+/** A file after the program that opens its kind. */
+const AFTER_PROGRAM =
+  /(?<=\bpython[\d.]{0,4} [^\s]{1,128}\.py|(?<![\w.])(?:ba|z)?sh [^\s]{1,128}\.sh|\bunzip [^\s]{1,128}\.zip)/y;
 
 /** Asking the list of suffixes costs more than all the rest, and it has only so many endings. */
 const knownEndings = new Set(PRIVATE_ENDINGS);
@@ -65,9 +82,10 @@ function addressAt(text: string, at: number, sign: string): Match | undefined {
     at - local.length + (matchAt(NOT_YET_ADDRESS, text, at - local.length)?.[0].length ?? 0);
   const end = at + sign.length + domain.length;
   const address = `${text.slice(start, at)}@${domain}`;
-  if (start >= at || NO_ONE.test(address)) return undefined;
+  if (start >= at || NO_ONE.test(address) || PACKAGE_OR_FILE.test(address)) return undefined;
   if (holdsAt(IN_AUTHORITY, text, at)) return undefined;
   if (holdsAt(OTHER_BEFORE, text, start) || holdsAt(OTHER_AFTER, text, end)) return undefined;
+  if (holdsAt(AFTER_PROGRAM, text, end)) return undefined;
   if (PLACEHOLDER.test(address) && holdsAt(QUOTED, text, start)) return undefined;
   return { rule: 'email', start, end };
 }
