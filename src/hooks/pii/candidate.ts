@@ -1,11 +1,12 @@
 import type { ScanContext } from '../hook.js';
 import { MASK, mayHoldMask } from '../matches.js';
-import { asWords, holdsAt, matchAt } from '../words.js';
+import { asWords, codeAt, holdsAt, isLetter, matchAt } from '../words.js';
 import { Columns } from './columns.js';
 
 const BEFORE = 56;
 export const AFTER = 32;
 const LONGEST_MASK = 100;
+const LONGEST_CUE = 16;
 
 /** The label of a field, unless it is one such as `number` that leans on the label above it. */
 const OWN_LABEL =
@@ -17,6 +18,16 @@ const JOINED_BEFORE = /(?<=[A-Za-z\d][-._]|_|\w\/)/y;
 const JOINED_AFTER = /_|-[A-Za-z]/y;
 const NUMBER_BEFORE = /(?<=\d[ )/])/y;
 const NUMBER_AFTER = /[ /]\d/y;
+
+/** The end of a text, from the start of a word: half of “hotel” or “discard” would be a cue. */
+function lastWords(text: string): string {
+  let start = Math.max(0, text.length - BEFORE);
+  const earliest = Math.max(0, start - LONGEST_CUE);
+  while (start > earliest && isLetter(codeAt(text, start)) && isLetter(codeAt(text, start - 1))) {
+    start--;
+  }
+  return text.slice(start);
+}
 
 /** A text that is being scanned. */
 export class Source {
@@ -54,7 +65,7 @@ export class Surroundings {
     const reach = text.slice(Math.max(0, offset - BEFORE - LONGEST_MASK), offset);
     const parts = mayHoldMask(reach) ? reach.split(MASK) : [reach];
     const key = offset <= BEFORE && parts.length === 1 ? context.key : undefined;
-    const written = (parts.at(-1) ?? '').slice(-BEFORE);
+    const written = lastWords(parts.at(-1) ?? '');
     const near = written.includes('\\') ? written.replace(/\\[nrt]/g, '\n') : written;
     const words = asWords(key && !GENERIC_KEY.test(key) ? `${key.slice(-BEFORE)}: ${near}` : near);
     const own = matchAt(OWN_LABEL, words, words.length)?.[1] ?? words;

@@ -26,7 +26,9 @@ const RARE = anyOf(
 const TIMESTAMP = /^1\d{12}(?:\d{3}){0,2}$/;
 
 const CARD_WORDS = cues(
-  '(?:credit|debit|master)? ?cards?(?:number|no)?|cc|ccn|pan|visa|amex|maestro|discover|diners|jcb',
+  '(?:credit|debit|master)? ?cards?(?:number|no)?|ccn|pan|visa|amex|maestro|discover|diners|jcb',
+  // Among digits, these two letters are part of a hash.
+  '(?<!\\d)cc(?:num|number|no)?(?!\\d\\d)',
   'cvv|cvc|expiry|credit|debit|(?:kredit)?karten?(?:nummer)?|carte|tarjeta|cartão|carta|kaart',
   'карт[аыуе]|カード|信用卡|银行卡|卡号|카드',
 );
@@ -36,6 +38,7 @@ const namedAsId = ending(
 const IN_SENTENCE = /(?<=\p{L}{2}[:,]? )/uy;
 /** People write of their cards in the first person, while a log puts its ids after a noun. */
 const PERSONAL = cues('i|my|me|we|our|you|your|please|pay\\w*|charge\\w*|bill\\w*|refund\\w*');
+const BANKING = cues('balance|wallet|declined|stolen|withdraw(?:al|n)?|purchases?|rewards?|atm');
 const afterSmallWord = ending(
   /(?<![a-z])(?:to|for|with|on|from|is|was|use|using|and|or|number:?) /,
 );
@@ -70,7 +73,8 @@ function isCard(candidate: Candidate): boolean {
   if (common) return !candidate.preceded(IN_ARITHMETIC);
   const { before, after } = candidate;
   if (before === '' && after.trim() === '') return true;
-  return candidate.preceded(IN_SENTENCE) && (afterSmallWord(before) || PERSONAL.test(before));
+  if (!candidate.preceded(IN_SENTENCE)) return before === '' && candidate.cued(BANKING);
+  return afterSmallWord(before) || PERSONAL.test(before) || candidate.cued(BANKING);
 }
 
 const GAP = '( - | {1,2}|[.-])';

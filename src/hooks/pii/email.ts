@@ -35,12 +35,14 @@ const QUOTED = /(?<=["'`])/y;
 
 /** Top-level domains that also end the names of files. People have addresses there too. */
 const FILE_ENDING = '(?:py|md|sh|rs|pl|pm|so|cc|ml|mk|tf|ps|ai|zip|mov|java)';
-const TAG = '(?:latest|next|stable|canary|nightly|alpha|beta|main|master|head)';
+/** Under a country's ending, these words may be the name of a firm. */
+const TAG = '(?:next|stable|canary|nightly|alpha|beta|main|master|head)';
 const VERSION = String.raw`v?\d{1,4}(?:\.(?:\d{1,8}|x)){1,2}`;
 /** A package or a file with its version, tag or date, or the name of no user at no host. */
 const PACKAGE_OR_FILE = new RegExp(
   [
-    String.raw`@(?:${TAG}|${VERSION}|\d{4}-\d\d-\d\d)(?:\.(?:min|tar))?\.${FILE_ENDING}$`,
+    String.raw`@(?:latest|${VERSION}|\d{4}-\d\d-\d\d)(?:\.(?:min|tar))?\.${FILE_ENDING}$`,
+    String.raw`@${TAG}\.zip$`,
     String.raw`@v?\d{1,4}\.\d{1,4}\.\d{1,8}(?:-[a-z\d.-]{1,64}|\.dev|\.post)$`,
     String.raw`^(?:user(?:name)?|name|foo)@(?:host(?:name)?|server|localhost)\.${FILE_ENDING}$`,
   ].join('|'),
@@ -48,7 +50,7 @@ const PACKAGE_OR_FILE = new RegExp(
 );
 /** A file after the program that opens its kind. */
 const AFTER_PROGRAM =
-  /(?<=\bpython[\d.]{0,4} [^\s]{1,128}\.py|(?<![\w.])(?:ba|z)?sh [^\s]{1,128}\.sh|\bunzip [^\s]{1,128}\.zip)/y;
+  /(?<=\bpython[\d.]{0,4} [\w./-]{1,64}@[\w-]{1,63}\.py|(?<![\w.])(?:ba|z)?sh [\w./-]{1,64}@[\w-]{1,63}\.sh|\bunzip [\w./-]{1,64}@[\w-]{1,63}\.zip)/y;
 
 /** Asking the list of suffixes costs more than all the rest, and it has only so many endings. */
 const knownEndings = new Set(PRIVATE_ENDINGS);

@@ -1,3 +1,4 @@
+import type { Candidate } from './candidate.js';
 import { mod97 } from './checksums.js';
 import { cues, type NumberRule } from './rule.js';
 
@@ -34,26 +35,30 @@ const COUNTRIES = [...SHAPES.keys()].join('|');
 const IN_FOURS = /^(?:[A-Z\d]{4} )+[A-Z\d]{1,4}$/;
 const IBAN_WORD = cues('iban');
 
+function isIban(candidate: Candidate): boolean {
+  const { value } = candidate;
+  const compact = value.replace(/[ -]/g, '');
+  if (mod97(compact.slice(4) + compact.slice(0, 4)) !== 1) return false;
+  // A random id passes the check one time in 97, but it mixes cases or has few digits.
+  const mixed = /[a-z]/.test(value.slice(2)) && /[A-Z]/.test(value.slice(2));
+  if (IN_FOURS.test(value)) return true;
+  if (candidate.cued(IBAN_WORD)) return true;
+  if (mixed || candidate.digits.length < compact.length / 2) return false;
+  return !(candidate.joined && /^[a-f\d-]*$/.test(value));
+}
+
 export const IBAN: NumberRule = {
   name: 'iban',
-  forms: [
-    {
-      pattern: new RegExp(String.raw`(?<=${COUNTRIES})\d\d(?:(?: {1,2}|-)?[a-z\d]){11,29}`, 'iy'),
-      lead: /(?<=(..))/y,
-      letters: 2,
-      digits: 2,
-      trim: (value) => SHAPES.get(value.slice(0, 2).toUpperCase())?.exec(value)?.[0] ?? '',
-      accepts(candidate) {
-        const { value } = candidate;
-        const compact = value.replace(/[ -]/g, '');
-        if (mod97(compact.slice(4) + compact.slice(0, 4)) !== 1) return false;
-        // A random id passes the check one time in 97, but it mixes cases or has few digits.
-        const mixed = /[a-z]/.test(value.slice(2)) && /[A-Z]/.test(value.slice(2));
-        if (IN_FOURS.test(value)) return true;
-        if (candidate.cued(IBAN_WORD)) return true;
-        if (mixed || candidate.digits.length < compact.length / 2) return false;
-        return !(candidate.joined && /^[a-f\d-]*$/.test(value));
-      },
-    },
-  ],
+  // The word may touch the number.
+  forms: ['', 'iban'].map((word) => ({
+    pattern: new RegExp(
+      String.raw`(?<=${word}(?:${COUNTRIES}))\d\d(?:(?: {1,2}|-)?[a-z\d]){11,29}`,
+      'iy',
+    ),
+    lead: /(?<=(..))/y,
+    letters: word.length + 2,
+    digits: 2,
+    trim: (value) => SHAPES.get(value.slice(0, 2).toUpperCase())?.exec(value)?.[0] ?? '',
+    accepts: isIban,
+  })),
 };

@@ -171,7 +171,7 @@ const OPEN_NUMBER = new RegExp(
     String.raw`(?:\b[A-Za-z]{2} )?[+(]{0,2}(?:\+ )?\d(?:[ .()/+AB-]{0,3}\d){0,24}[ .()/+AB-]{0,3}$`,
     String.raw`(?:\b[A-Za-z]{2} )?[+(]{0,2}(?:\+ )?\d(?:[ .()/+AB-]{0,3}\d){5,24}[^]{0,${AFTER + LONGEST_EXTENSION}}$`,
     // Letters that open a number: a National Insurance number, an IBAN, a country code.
-    String.raw`\b[A-Z]{2} $|\b[A-Za-z]{2}\d\d(?:[ -]{0,2}[A-Za-z\d]){0,31}[ -]{0,2}$|\+ $`,
+    String.raw`\b[A-Z]{2} $|\b(?:IBAN|[Ii]ban)?[A-Za-z]{2}\d\d(?:[ -]{0,2}[A-Za-z\d]){0,31}[ -]{0,2}$|\+ $`,
     // An identifier with letters among its digits, which the words after it may still name.
     String.raw`\d{4}[A-Za-z][^]{0,${AFTER}}$`,
   ].join('|'),

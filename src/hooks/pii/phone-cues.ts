@@ -5,6 +5,7 @@ import { cues } from './rule.js';
 /** Words that name a phone number. With one of them, any seven digits or more are one. */
 const NAMES = cues(
   '(?<!\\bi )(?:tele|cell)?phones?(?:number|no)?|tel|fax|landline|hotline|helpline|msisdn',
+  'toll ?free|freephone|(?:support|help|direct|office|booking) line',
   'whats ?app|tél|t[eé]l[eé]phone|tel[eé]fono?e?|telefon(?:nummer|u)?|telefoon(?:nummer)?|tlf',
   '(?:handy|ruf|mobil)nummer|móvil|celular|cellulare|телефон[а-я]*|тел',
   '电话|電話|手机|手機|携帯|전화|휴대폰',
@@ -23,16 +24,27 @@ export const VERBS = cues(
   'call(?:s|ed|ing)?|dial(?:l?ed|l?ing)?|ring|reach(?:ed|able)?|contact(?:ed)?|text(?:s|ed|ing)?',
   'messag(?:e|es|ed|ing)|answer(?:s|ed|ing)?|voicemail|pick(?:s|ed|ing)? up|hold of|in touch|otp',
   '(?:my|his|her|our|their|your|this) (?:[a-z]+ )?number|a number (?:you|where)|speak|talk|bookings|[ei]nquiries',
+  'rang|reservations|notifications|customer (?:service|care|support)|(?:a|for) call ?back',
   'anrufen|ruf|erreichbar|appele[rz]|appelle|joindre|ll[aá]ma(?:r|me)?|ligue|chiama(?:re|mi)?|bel',
 );
 
 const OWNER = '(?:my|his|her|our|their|your|contact)';
 export const leadsToNumber = ending(
   new RegExp(
-    `(?<![a-z])(?:(?:me|us|him|her|them|back) (?:at|on)|call|dial|please (?:text|ring|contact)|` +
-      `${OWNER} (?:[a-z]+ )?number(?: is|:)|(?<![a-z] )number:) \\(?`,
+    `(?<![a-z])(?:(?:me|us|him|her|them|back) (?:at|on|under)|call|dial|please (?:text|ring|contact)|` +
+      `${OWNER} (?:[a-z]+ )?number(?: is|:)|(?<![a-z] )number:|` +
+      `${OWNER} (?:(?:old|new|previous|home|work) )?number(?: was| to|'s)|` +
+      `number (?:for|to reach) (?:me|us|you|him|her|them)(?: is|[?:])) \\(?`,
   ),
 );
+/** These lead to any kind of number, so the groups have to be those of a phone number. */
+export const mayLeadToNumber = ending(
+  /(?<![a-z])(?:the (?:new |old )?number(?: is| was)?|(?:new|old|other) one is|i (?:have )?tried|(?:a|for) call ?back[?:]) \(?/,
+);
+/** In a signature or a list of contacts, the number stands beside the address. */
+export const endsInAddress = ending(/@[a-z\d. ]{1,48}\.[a-z]{2,12}>?(?: ?[|,;/] ?|\r?\n| or )/);
+export const TELLS_OF_PHONE =
+  /^(?: or| ?[|,;/]|\r?\n) ?[^\s@,;|]{1,28}@|^ (?:from|to|for|as|on) (?:[a-z]+ )?(?:call(?:ing)?|contacts?|mobile|phone|sms)\b/i;
 export const endsInPreposition = ending(/[a-z] (?:at|on|to|from|for|via) \(?/);
 
 const PLACE = '(?:office|home|work|desk|direct|main|business|contact)';
@@ -44,14 +56,15 @@ export const endsInLabel = ending(
 );
 export const LABEL_AFTER = new RegExp(
   `^(?:[ -]{0,3}\\(?(?:${PLACE}|mobile|cell|fax|phone|tel)\\b(?! *[:=])(?! [a-z])|` +
-    ` (?:is|was|as|still) (?:${OWNER}|the) (?:[a-z]+ )?(?:phone|cell|mobile|number))`,
+    ` (?:is|was|as|still) (?:${OWNER}|the) (?:[a-z]+ )?(?:phone|cell|mobile|number)|` +
+    ` the number (?:you|we|i|they) )`,
   'i',
 );
 
 const OTHER_THINGS = [
   'id|code|card|order|invoice|account|licen[sc]e|passport|serial|imei|ticket|case|ref|reference',
   'tracking|policy|member(?:ship)?|zip|postcode|pin|suite|apt|box',
-  'buffer|version|time(?:stamp)?|ts|bytes|size|length|offset',
+  'buffer|version|time(?:stamp)?|ts|bytes|(?:re)?size|resolution|viewport|length|offset',
 ].join('|');
 /** The nearest word says that the number is something else. */
 export const namesOtherThing = ending(

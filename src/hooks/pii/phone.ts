@@ -1,7 +1,8 @@
 import { digitCount, hasPossibleLength, isGivenOut } from './calling-codes.js';
 import type { Candidate } from './candidate.js';
 import { LABEL_AFTER, VERBS, endsInLabel, endsInPreposition, isNamed } from './phone-cues.js';
-import { leadsToNumber, namesOtherThing, namesPlace } from './phone-cues.js';
+import { TELLS_OF_PHONE, endsInAddress, leadsToNumber, mayLeadToNumber } from './phone-cues.js';
+import { namesOtherThing, namesPlace } from './phone-cues.js';
 import type { NumberRule } from './rule.js';
 
 const OTHER_SHAPES = [
@@ -27,6 +28,10 @@ const EXIT_CODE = /^(?:00 ?|011[ -])(?=[1-9])(?!\d+ 0)/;
 /** Three groups or more that are neither thousands nor an SSN, or two after a trunk zero. */
 const TYPICAL_GROUPS =
   /^(?!\d{1,3}(?: \d{3})+$|\d{3}.\d\d.\d{4}$)(?:\d{1,4}([ -])\d{2,4}(?:\1\d{2,4}){1,3}|0[1-9]\d{0,3}[ -]\d{5,8})$/;
+/** Groups that are not thousands, a range of years or a postcode with its suffix. */
+const PLAUSIBLE_GROUPS =
+  /^(?!\d{1,3}(?: \d{3}){1,4}$|\d{5}-\d{3,4}$|\d{4}-\d{3,4}$)\d{2,5}(?:[ -]\d{2,8}){1,4}$/;
+const THREE_PAIRS = /^\d\d \d\d \d\d$/;
 /** Ten or eleven digits in groups after a trunk zero, as most of the world writes them. */
 const TRUNK = /^0[1-9]\d{0,3}(?:([ .-])\d{2,4}(?:\1\d{2,4}){1,3}|[ /-]\d{6,8})$/;
 /** After another number, such as a postcode, only these show where a phone number starts. */
@@ -36,6 +41,7 @@ const QUANTITY_FOLLOWS = / (?:is|are|was|of|in|by|for|than|about|ha[sd]|have) $/
 const EXTENSION = / ?(?:x|ext\.?|extension) ?\d{1,6}$/i;
 const HAS_EXTENSION = /x/i;
 const STREET_FOLLOWS = / \p{Lu}\p{Ll}/uy;
+const STREET_WORD_FOLLOWS = / (?:[a-z]{3,20} (?:street|road|avenue|lane)|rue|calle|rua)\b/y;
 const UNIT_FOLLOWS =
   / ?(?:%|€|(?:dollars|euros|ns|ms|bytes|times|items|users|tokens|[kKMG]i?B)\b)|[:,]\d\d\d?\b/y;
 
@@ -80,7 +86,9 @@ function isNational(candidate: Candidate): boolean {
     return northAmerican || (length > 6 && LABEL_AFTER.test(candidate.after));
   if (length === 6) {
     if (!grouped || !candidate.alone) return false;
-    return endsInLabel(candidate.before) || leadsToNumber(candidate.before);
+    const { before } = candidate;
+    if (endsInLabel(before) || leadsToNumber(before)) return true;
+    return THREE_PAIRS.test(number) && / (?:at|to) $/.test(before) && VERBS.test(before);
   }
   const likely = northAmerican || isLikely(candidate, number, length, abroad);
   return likely && !namesOtherThing(candidate.before);
@@ -96,8 +104,14 @@ function isLikely(candidate: Candidate, number: string, length: number, abroad: 
   }
   if (isNamed(candidate)) return true;
   if (!candidate.alone || candidate.after.startsWith('%')) return false;
+  if (/^[1-9]\d{0,4} \d{1,5}$/.test(number) && candidate.followed(STREET_WORD_FOLLOWS))
+    return false;
   if (AREA_CODE.test(number) || (abroad && length > 11)) return true;
   if (TRUNK.test(number) && (length === 10 || length === 11)) return true;
+  if (length <= 11 && PLAUSIBLE_GROUPS.test(number)) {
+    if (mayLeadToNumber(before) || endsInAddress(before)) return true;
+    if (TELLS_OF_PHONE.test(candidate.after)) return true;
+  }
   return followsCue(before, number, length);
 }
 
