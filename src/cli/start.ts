@@ -1,13 +1,24 @@
 import type { Command } from 'commander';
 import { hostPort } from '../proxy/origin.js';
+import { caDir, dataDir, packageFile } from '../runtime/folders.js';
 import type { Service } from '../runtime/service.js';
-import { localUrl, type StartFlags } from '../runtime/settings.js';
+import { DEFAULT_LISTEN, localUrl, type StartFlags } from '../runtime/settings.js';
+import { shQuoted } from './client/shells.js';
 import { serveOptions, serverOptions } from './serve-options.js';
 
 /** How long open streams may take to finish after Ctrl-C. */
 const INTERRUPT_MS = 2000;
 /** `npm start` passes on the Ctrl-C that we got too, so a signal this soon is the same one. */
 const ECHO_MS = 500;
+
+/** The call of `env` that finds this proxy and its CA from any folder. */
+function envCommand(proxyUrl: string, flags: StartFlags): string {
+  const words = ['lacuna', 'env'];
+  if (proxyUrl !== `http://${DEFAULT_LISTEN}`) words.push('--proxy', proxyUrl);
+  if (flags.dataDir !== undefined) words.push('--data-dir', dataDir(flags));
+  if (flags.caDir !== undefined) words.push('--ca-dir', caDir(flags));
+  return words.map((word) => (/^[\w@:./-]+$/.test(word) ? word : shQuoted(word))).join(' ');
+}
 
 function banner(service: Service, flags: StartFlags): string {
   const { address, gatewayAddress, admin, caFile } = service;
@@ -20,8 +31,8 @@ function banner(service: Service, flags: StartFlags): string {
     `Lacuna is listening on ${hostPort(address)}.`,
     `  1. Trust its CA:    ${caFile}`,
     `  2. Set the proxy:   HTTPS_PROXY=${proxyUrl}`,
-    `     For this shell:  eval "$(lacuna env)"      For one command:  lacuna run -- COMMAND`,
-    `     For a browser or the system: docs/clients.md`,
+    `     For a shell:     eval "$(${envCommand(proxyUrl, flags)})"`,
+    `     For a browser, the system or one command: ${packageFile('docs/clients.md')}`,
     `  Policy:   ${source.file} (${mode}; hooks: ${hooks.map(({ id }) => id).join(', ') || 'none'})`,
     admin && `  Console:  ${localUrl(admin.address)}/${token}`,
     gatewayAddress && `  Gateway:  ${localUrl(gatewayAddress)}/api.openai.com/v1`,

@@ -6,7 +6,7 @@ interface Shell {
 /** Every value is written in single quotes, where neither shell expands anything. */
 export const SHELLS = {
   sh: {
-    set: (name, value) => `export ${name}='${value.replaceAll("'", "'\\''")}'`,
+    set: (name, value) => `export ${name}=${shQuoted(value)}`,
     unset: (name) => `unset ${name}`,
   },
   powershell: {
@@ -16,6 +16,10 @@ export const SHELLS = {
 } satisfies Record<string, Shell>;
 
 export type ShellName = keyof typeof SHELLS;
+
+export function shQuoted(value: string): string {
+  return `'${value.replaceAll("'", "'\\''")}'`;
+}
 
 /**
  * PowerShell reads our output line by line in the console's code page, and takes curly quotes for
