@@ -9,7 +9,7 @@ async function doctor(flags: DoctorFlags): Promise<void> {
   for await (const { step, found, remedy } of examine(flags, process.env)) {
     process.stdout.write(`${remedy === undefined ? 'ok  ' : 'FAIL'}  ${step}: ${found}\n`);
     if (remedy === undefined) continue;
-    process.stdout.write(`      ${remedy}\n`);
+    process.stdout.write(`${remedy.replace(/^/gm, '      ')}\n`);
     failed.push(step);
   }
   if (failed.length === 0) return;

@@ -87,3 +87,10 @@ it('reaches a service only when it is asked to', async () => {
     url: '/',
   });
 });
+
+it('says that env must be told of a proxy that is not the default one', async () => {
+  const env = { ...shell, ...through('') };
+  const { code, stdout } = await lacuna(['doctor', '--proxy', shell.HTTPS_PROXY], { env });
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/is not set\n {6}Run: .*\n {6}Give env .*--proxy and --ca-file/);
+});

@@ -9,7 +9,9 @@ import { parseProxy } from '../client/target.js';
 import { bypassIn, TRUST_VARIABLES, type Environment } from '../client/variables.js';
 import type { Result } from './result.js';
 
-const SET_THEM = 'Run: eval "$(lacuna env)"   In PowerShell: lacuna env | Invoke-Expression';
+const SET_THEM =
+  'Run: eval "$(lacuna env)"   In PowerShell: lacuna env | Invoke-Expression\n' +
+  "Give env the proxy's --listen and --data-dir, or for one elsewhere --proxy and --ca-file.";
 
 export function checkProxyVariables(env: Environment, proxy: URL): Result {
   const step = 'proxy variables';
