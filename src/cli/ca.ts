@@ -101,23 +101,23 @@ function withNewKeyFlags(command: Command): Command {
 }
 
 export function addCaCommand(program: Command): void {
-  const ca = program.command('ca').description('Manage the certificate authority.');
+  const ca = program.command('ca').description('manage the certificate authority');
   const command = (name: string, description: string): Command =>
     ca.command(name).description(description).addOption(caDirFlag()).addOption(dataDirFlag());
   const output = ['-o, --output <file>', 'write here (default: standard output)'] as const;
 
-  withNewKeyFlags(command('init', 'Make a root CA, unless there is a CA.'))
+  withNewKeyFlags(command('init', 'make a root CA, unless there is a CA'))
     .option('--days <days>', 'how long it lasts (default: 3650)', days)
     .option('--force', 'make a new CA, and keep the earlier one in a subfolder')
     .action(init);
-  command('export', 'Print the certificate that clients must trust.')
+  command('export', 'print the certificate that clients must trust')
     .option('--der', 'in DER, not PEM')
     .option(...output)
     .action(exportRoot);
-  withNewKeyFlags(command('csr', "Print a request for your company's CA to sign."))
+  withNewKeyFlags(command('csr', "print a request for your company's CA to sign"))
     .option(...output)
     .action(csr);
-  command('import', 'Sign with a subordinate CA from now on.')
+  command('import', 'sign with a subordinate CA from now on')
     .argument('<files...>', 'its certificate and all above it up to the root, in PEM or DER')
     .option('--key <file>', 'its private key, when "ca csr" did not make it')
     .action(importChain);
