@@ -30,7 +30,10 @@ export function freshChat(size: number): Buffer {
   return chat(`${freshText(size / 2)}\nWrite to ${MAIL} about it.\n${freshText(size / 2 - 200)}`);
 }
 
-/** A conversation of about 1 MB, in 400 messages, that is one message longer on each call. */
+/** After this many new messages the history is cut back, so that a quick proxy gets no larger bodies than a slow one. */
+const MOST_ADDED = 50;
+
+/** A conversation of about 1 MB, in 400 messages, that is one new message longer on each call. */
 export function growingHistory(): () => Buffer {
   const turn = (n: number, size: number) => [
     {
@@ -48,8 +51,11 @@ export function growingHistory(): () => Buffer {
   ];
   const first = [{ role: 'user', content: `Fix the bug that ${MAIL} reported.` }];
   const messages = [...first, ...Array.from({ length: 200 }, (_, n) => turn(n, 4500)).flat()];
-  let body = Buffer.from(JSON.stringify({ model: 'm', messages }));
+  const start = Buffer.from(JSON.stringify({ model: 'm', messages }));
+  let body = start;
+  let calls = 0;
   return () => {
+    if (calls++ % MOST_ADDED === 0) body = start;
     const added = JSON.stringify({ role: 'user', content: freshText(200) });
     body = Buffer.concat([body.subarray(0, -2), Buffer.from(`,${added}]}`)]);
     return body;

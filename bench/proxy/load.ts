@@ -2,7 +2,9 @@ import type { Dispatcher } from 'undici';
 import { PATH } from './mock.js';
 import type { Subject } from './subjects.js';
 
-export function post(subject: Subject, dispatcher: Dispatcher, body: Buffer, headers = {}) {
+type Body = Buffer | AsyncIterable<Buffer>;
+
+export function post(subject: Subject, dispatcher: Dispatcher, body: Body, headers = {}) {
   const all = { 'content-type': 'application/json', ...headers };
   return dispatcher.request({
     origin: subject.origin,
@@ -17,10 +19,11 @@ export function post(subject: Subject, dispatcher: Dispatcher, body: Buffer, hea
 export async function timed(
   subject: Subject,
   dispatcher: Dispatcher,
-  body: Buffer,
+  body: Body,
+  headers = {},
 ): Promise<number> {
   const began = performance.now();
-  const { statusCode, body: answer } = await post(subject, dispatcher, body);
+  const { statusCode, body: answer } = await post(subject, dispatcher, body, headers);
   const text = await answer.text();
   if (statusCode !== 200) throw new Error(`${subject.name} answered ${statusCode}: ${text}`);
   return performance.now() - began;

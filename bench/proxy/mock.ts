@@ -10,6 +10,8 @@ import { openAuthority } from '../../src/proxy/ca/authority.js';
 export const HOST = 'api.openai.com';
 export const PATH = '/v1/chat/completions';
 
+const DOMAIN = '@corp-mail.com';
+
 const ANSWER = JSON.stringify({
   id: 'chatcmpl-1',
   object: 'chat.completion',
@@ -24,12 +26,16 @@ const ANSWER = JSON.stringify({
   usage: { prompt_tokens: 500, completion_tokens: 80, total_tokens: 580 },
 });
 
-export type Serve = (request: IncomingMessage, body: Buffer, response: ServerResponse) => unknown;
+export type Serve = (request: IncomingMessage, body: Buffer[], response: ServerResponse) => unknown;
 
 export const answerAtOnce: Serve = (_request, _body, response) => {
   response.writeHead(200, { 'content-type': 'application/json', 'content-length': ANSWER.length });
   response.end(ANSWER);
 };
+
+export function tokenIn(body: Buffer[]): string | undefined {
+  return /LCN-[\w-]+/.exec(Buffer.concat(body).toString())?.[0];
+}
 
 export function event(content: string): string {
   const choices = [{ index: 0, delta: { content } }];
@@ -57,12 +63,19 @@ export async function startMock() {
     },
     (request, response) => {
       const chunks: Buffer[] = [];
-      request.on('data', (chunk) => chunks.push(chunk));
+      let leaked = false;
+      let tail = Buffer.alloc(0);
+      // Chunk by chunk, because a pause of the mock would be taken for one of the proxy.
+      request.on('data', (chunk) => {
+        const seam = Buffer.concat([tail, chunk.subarray(0, DOMAIN.length)]);
+        leaked ||= seam.includes(DOMAIN) || chunk.includes(DOMAIN);
+        tail = (chunk.length < DOMAIN.length ? seam : chunk).subarray(-DOMAIN.length);
+        chunks.push(chunk);
+      });
       request.on('end', () => {
-        const body = Buffer.concat(chunks);
         mock.requests++;
-        if (body.includes('@corp-mail.com')) mock.leaks++;
-        mock.serve(request, body, response);
+        if (leaked) mock.leaks++;
+        mock.serve(request, chunks, response);
       });
     },
   );

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { chat, freshChat, growingHistory, MAIL } from './bodies.js';
 import { post, table } from './load.js';
-import { answerAtOnce, event, type Mock, type Serve } from './mock.js';
+import { answerAtOnce, event, tokenIn, type Mock, type Serve } from './mock.js';
 import { descriptors, memoryMb, startLacuna } from './subjects.js';
 
 const CLIENTS = 8;
@@ -16,7 +16,7 @@ const serve: Serve = async (request, body, response) => {
   if (kind === 'reset') return response.destroy();
   if (kind !== 'stream') return answerAtOnce(request, body, response);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  for (const piece of `Sent to ${/LCN-[\w-]+/.exec(body.toString())?.[0]}.`.match(/.{1,6}/g)) {
+  for (const piece of `Sent to ${tokenIn(body)}.`.match(/.{1,6}/g)) {
     response.write(event(piece));
     await sleep(5);
   }

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chat, freshChat, MAIL } from './bodies.js';
 import { percentile, post, table, timed } from './load.js';
-import { answerAtOnce, event, type Mock } from './mock.js';
+import { answerAtOnce, event, tokenIn, type Mock } from './mock.js';
 import { direct, memoryMb, startLacuna, type Subject } from './subjects.js';
 
 const STREAMS = 2000;
@@ -15,7 +15,7 @@ async function openStream(mock: Mock, subject: Subject, dispatcher) {
   let service: ServerResponse;
   let token: string;
   mock.serve = (_request, body, response) => {
-    token = /LCN-[\w-]+/.exec(body.toString())?.[0] ?? MAIL;
+    token = tokenIn(body) ?? MAIL;
     (service = response).writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
   };
   const { body } = await post(subject, dispatcher, chat(`Write to ${MAIL}`));
@@ -65,13 +65,20 @@ async function manyStreams(mock: Mock, lacuna: Subject, dispatcher): Promise<num
   return memoryMb(lacuna, 'VmHWM');
 }
 
+/** Encrypting it in one go would pause this process, and with it the stream that is being timed. */
+async function* inPieces(body: Buffer) {
+  for (let at = 0; at < body.length; at += MB / 4) yield body.subarray(at, at + MB / 4);
+}
+
 /** The longest delay of a stream's events while a 30 MB request is inspected. */
 async function stall(mock: Mock, lacuna: Subject, dispatcher): Promise<number> {
   const large = freshChat(30 * MB);
   const stream = await openStream(mock, lacuna, dispatcher);
   for (let n = 0; n < 200; n++) await stream.send();
   let done = false;
-  const inspected = timed(lacuna, dispatcher, large).finally(() => (done = true));
+  const inspected = timed(lacuna, dispatcher, inPieces(large), {
+    'content-length': large.length,
+  }).finally(() => (done = true));
   let longest = 0;
   for (; !done; await sleep(2)) longest = Math.max(longest, await stream.send());
   await inspected;

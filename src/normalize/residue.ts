@@ -24,6 +24,16 @@ const LONGEST_VALUE = 512;
 // eslint-disable-next-line no-control-regex
 const CONTROL = /[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]|\x1b(?![[\]])/;
 
+/** The few keys of a format stand in each of its messages. */
+const fieldNames = new Set<string>();
+
+function isValueKey(key: string): boolean {
+  if (fieldNames.has(key)) return false;
+  if (VALUE_KEY.test(key)) return true;
+  if (fieldNames.size < 256) fieldNames.add(key);
+  return false;
+}
+
 export function looksLikeText(node: WireNode): boolean {
   return isUtf8(node.bytes) && !CONTROL.test(node.text);
 }
@@ -88,7 +98,7 @@ export class Sweep {
       },
       member: (node) => this.key(node, extra),
       passed: (node) => {
-        if (this.options.allKeys || VALUE_KEY.test(node.key)) this.key(node, extra);
+        if (this.options.allKeys || isValueKey(node.key)) this.key(node, extra);
       },
     });
   }

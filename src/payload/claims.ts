@@ -19,15 +19,15 @@ function enter(start: WireNode, owner: object): void {
 interface Visitor {
   leaf(node: WireNode): void;
   /** A member with a key and no label in it. */
-  member?(node: WireNode): void;
+  member?: (node: WireNode) => void;
   /** A member with a key that has a label, or holds one. */
-  passed?(node: WireNode): void;
+  passed?: (node: WireNode) => void;
 }
 
 /** Visits the strings and numbers of a tree that `owner` has not labelled, and the members above them. */
 export function unclaimedLeaves(node: WireNode, owner: object, visit: Visitor): void {
   const entered = node.enteredBy === owner;
-  if (node.keyEnd > node.keyStart) visit[entered ? 'passed' : 'member']?.(node);
+  if (node.keyEnd > node.keyStart) (entered ? visit.passed : visit.member)?.(node);
   if (node.claimedBy === owner) return;
   if (node.children) for (const child of node.children) unclaimedLeaves(child, owner, visit);
   else if (entered && node.inner) unclaimedLeaves(node.inner, owner, visit);

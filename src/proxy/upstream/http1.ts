@@ -36,6 +36,14 @@ function agent(open: (origin: Origin) => Promise<Socket>): Agent {
   });
 }
 
+/** TLS encrypts all of a write at once, into a copy, while other streams wait. */
+const LARGEST_WRITE = 2 * 1024 * 1024;
+
+function* inPieces(body: Buffer): Generator<Buffer> {
+  for (let at = 0; at < body.length; at += LARGEST_WRITE)
+    yield body.subarray(at, at + LARGEST_WRITE);
+}
+
 function text(raw: unknown): string[] {
   return (raw as Buffer[]).map((bytes) => bytes.toString('latin1'));
 }
@@ -110,8 +118,9 @@ export class Http1Upstream {
       method,
       path,
       headers,
-      // undici takes any async iterable, though its types name streams only.
-      body: body as Buffer | Readable | undefined,
+      // undici takes any iterable, though its types name streams only.
+      body: (Buffer.isBuffer(body) && body.length > LARGEST_WRITE ? inPieces(body) : body) as
+        Buffer | Readable | undefined,
     };
     const pool = (proxy && this.chained) ?? this.direct;
     pool.dispatch(options, new AnswerReader(call, proxy !== undefined, retry));
