@@ -5,7 +5,7 @@ import type { Reading } from './reader-thread.js';
 import type { PolicyChange } from './record.js';
 import { startThread } from './thread.js';
 
-export type { OutcomeCounts, Overview } from './overview.js';
+export type { Overview } from './overview.js';
 export type { EventPage, ListQuery, StoredEvent, TimeRange } from './queries.js';
 
 /** Every call runs in a thread of its own. A bad cursor, limit or range is a UsageError. */

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Piscina } from 'piscina';
+import { packageFile } from '../package.js';
 import { causeOf } from '../store/store.js';
 import { UsageError } from '../wire/errors.js';
 
@@ -24,9 +24,6 @@ export interface Thread<Api extends Calls<Api>> {
   stop(): Promise<void>;
 }
 
-// A thread always runs the built file, also when this module was loaded from its source.
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('lacuna-proxy/package.json'));
-
 /** Starts the thread in `file`, whose default export comes from `serve`. It is replaced if it dies. */
 export async function startThread<Api extends Calls<Api>>(
   file: string,
@@ -36,7 +33,7 @@ export async function startThread<Api extends Calls<Api>>(
 
   function start(): Piscina<Request, Reply> {
     const started = new Piscina<Request, Reply>({
-      filename: resolve(PACKAGE_ROOT, 'dist/src/audit', file),
+      filename: resolve(packageFile('dist/src/audit'), file),
       minThreads: 1,
       maxThreads: 1,
       concurrentTasksPerWorker: 1000,

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { packageFile } from '../runtime/folders.js';
+import { packageFile } from '../package.js';
 import { messageOf, UsageError } from '../wire/errors.js';
 import { addAuditCommand } from './audit.js';
 import { addCaCommand } from './ca.js';

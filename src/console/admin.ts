@@ -5,8 +5,9 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
+import { listenFailure } from '../proxy/listen-failure.js';
 import { hostPort, type Address } from '../proxy/origin.js';
-import { messageOf, UsageError } from '../wire/errors.js';
+import { UsageError } from '../wire/errors.js';
 import { consoleApi } from './api.js';
 import { hostChecker } from './host.js';
 import { openRoutes } from './open-routes.js';
@@ -45,13 +46,6 @@ const SECURE_HEADERS = secureHeaders({
 const WRONG_HOST =
   'The console does not answer under this name. Use its address, or start Lacuna with --admin-host NAME.\n';
 
-const LISTEN_FAULTS: Partial<Record<string, string>> = {
-  EADDRINUSE: 'the port is in use',
-  EACCES: 'this user may not open that port',
-  EADDRNOTAVAIL: 'it is not an address of this machine',
-  ENOTFOUND: 'the name is unknown',
-};
-
 function application(options: AdminOptions, api: Hono<{ Bindings: HttpBindings }>): Hono {
   const isAllowed = hostChecker(options.allowedHosts);
   const app = new Hono();
@@ -77,9 +71,8 @@ async function listen(server: Server, address: Address): Promise<Address> {
   try {
     await once(server.listen(address.port, address.host), 'listening');
   } catch (error) {
-    const cause = LISTEN_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
     throw new UsageError(
-      `cannot open the admin port on ${hostPort(address)}: ${cause}; choose another with --admin`,
+      `cannot open the admin port on ${hostPort(address)}: ${listenFailure(error)}; choose another with --admin`,
     );
   }
   return { host: address.host, port: (server.address() as AddressInfo).port };

@@ -1,13 +1,12 @@
 /** All that an adapter may use. docs/adapters.md shows how. */
 export type { MessageReading } from '../payload/message-reading.js';
-export type { Attachment, Nodes, StandIn } from '../payload/passage.js';
-export type { Role, Usage } from '../payload/payload.js';
+export type { Role } from '../payload/payload.js';
 export type { Reading } from '../payload/reading.js';
 export { form, looksLikeForm } from '../wire/containers/form.js';
 export { json, openJsonTree } from '../wire/containers/json.js';
 export { protobuf } from '../wire/containers/protobuf.js';
 export { base64, hex } from '../wire/containers/radix.js';
-export { framesOf, type Frame, type Framing } from '../wire/framing.js';
+export { framesOf, type Frame } from '../wire/framing.js';
 export { counted } from '../wire/framings/counted.js';
 export { envelopes } from '../wire/framings/envelopes.js';
 export { jsonValues } from '../wire/framings/json-values.js';
@@ -26,7 +25,6 @@ export {
   type Meta,
   type Refusal,
   type Refuse,
-  type Route,
 } from './format.js';
 export { isConnectGet, rpcAbort, rpcFramings, rpcMessages, rpcProtocol, rpcRefuse } from './rpc.js';
 export { anthropicAbort, anthropicReader } from './codecs/anthropic-answer.js';

@@ -1,12 +1,13 @@
 import { lookup } from 'node:dns/promises';
 import type { Logger } from 'pino';
 import type { NetworkSettings } from '../policy/network.js';
-import { messageOf, UsageError } from '../wire/errors.js';
+import { UsageError } from '../wire/errors.js';
 import { Admission } from './access/admission.js';
 import { isLoopback } from './access/ranges.js';
 import { Users } from './access/users.js';
 import { openPort, type Port } from './client/port.js';
 import type { Handlers } from './exchange.js';
+import { listenFailure } from './listen-failure.js';
 import { hostPort, type Address } from './origin.js';
 import type { Issuer, Transport } from './transport.js';
 import { Dialer, type DialSettings } from './upstream/dial.js';
@@ -31,16 +32,8 @@ export interface RunningProxy {
   close(graceMs: number): Promise<void>;
 }
 
-const LISTEN_ERRORS: Partial<Record<string, string>> = {
-  EADDRINUSE: 'the port is in use',
-  EACCES: 'permission denied',
-  EADDRNOTAVAIL: 'this machine has no such address',
-  ENOTFOUND: 'no such host',
-};
-
 function cannotListen(address: Address, error: unknown): never {
-  const cause = LISTEN_ERRORS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-  throw new UsageError(`cannot listen on ${hostPort(address)}: ${cause}`);
+  throw new UsageError(`cannot listen on ${hostPort(address)}: ${listenFailure(error)}`);
 }
 
 /** The address that is judged must be the one that is bound, so a name is resolved once. */

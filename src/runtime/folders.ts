@@ -1,18 +1,11 @@
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { packageFile } from '../package.js';
 
 export interface FolderFlags {
   dataDir?: string;
   caDir?: string;
-}
-
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('lacuna-proxy/package.json'));
-
-/** A file that ships with the package, such as `policies/default.yaml`. */
-export function packageFile(path: string): string {
-  return join(PACKAGE_ROOT, path);
 }
 
 export function dataDir(flags: FolderFlags): string {

@@ -2,12 +2,12 @@ import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import { Inspector } from '../inspect/inspector.js';
 import type { Capture, Job, Verdict } from '../inspect/verdict.js';
+import { packageFile } from '../package.js';
 import type { Policy, PolicySource } from '../policy/policy.js';
 import type { Inspection } from '../proxy/pipeline/services.js';
 import { registryFor } from '../registry.js';
 import type { StoreLocation } from '../store/store.js';
 import type { Vault } from '../vault/vault.js';
-import { packageFile } from './folders.js';
 
 /** An answer up to this size is masked for storing where it arrived. */
 const SMALL_CAPTURE = 64 * 1024;

@@ -1,7 +1,7 @@
+import { packageFile } from '../package.js';
 import { loadPolicy } from '../policy/load.js';
 import type { Policy } from '../policy/policy.js';
 import { registry, registryFor } from '../registry.js';
-import { packageFile } from './folders.js';
 
 export const ADAPTER_IDS = registry.adapters.map(({ id }) => id);
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { noteEntry } from '../../src/audit/record.js';
-import { packageFile } from '../../src/runtime/folders.js';
+import { packageFile } from '../../src/package.js';
 import { deriveKey, vaultOwner } from '../../src/store/keys.js';
 import { openVaultRows } from '../../src/store/vault-table.js';
 import { capture, draft, event, finding, MASTER_KEY, openDirect } from '../audit/setup.js';

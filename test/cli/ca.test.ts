@@ -3,7 +3,7 @@ import { X509Certificate } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { packageFile } from '../../src/runtime/folders.js';
+import { packageFile } from '../../src/package.js';
 import { companyCa, folder, hasOpenssl } from '../proxy/ca/pki.js';
 
 function caIn(dataDir: string) {

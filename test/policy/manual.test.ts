@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { packageFile } from '../../src/runtime/folders.js';
+import { packageFile } from '../../src/package.js';
 import { draft } from './drafts.js';
 
 const page = readFileSync(packageFile('docs/policy.md'), 'utf8');

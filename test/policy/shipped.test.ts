@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { secretDetector } from '../../src/hooks/secret.js';
 import { loadPolicy } from '../../src/policy/load.js';
-import { packageFile } from '../../src/runtime/folders.js';
+import { packageFile } from '../../src/package.js';
 
 const names = readdirSync(packageFile('policies')).filter((name) => name.endsWith('.yaml'));
 
