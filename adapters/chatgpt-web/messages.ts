@@ -46,10 +46,10 @@ export function withoutCitations(text: string): string {
 export function channelAt(state: MessageState, pointer: string): Channel {
   const { role, recipient, shown } = state;
   const channel = { id: state.id + pointer, message: state.id, role, hidden: !shown };
-  if (THOUGHT.test(pointer)) return { ...channel, type: 'reasoning' };
+  if (THOUGHT.test(pointer)) return { type: 'reasoning', ...channel };
   if (!BODY.test(pointer)) return { ...channel, hidden: true };
-  if (role !== 'assistant' || recipient === 'all') return { ...channel, display: withoutCitations };
-  return { ...channel, type: 'tool_use', name: recipient, plain: PLAIN_TOOLS.test(recipient) };
+  if (role !== 'assistant' || recipient === 'all') return { display: withoutCitations, ...channel };
+  return { type: 'tool_use', name: recipient, plain: PLAIN_TOOLS.test(recipient), ...channel };
 }
 
 /** Reports a value that takes the place of what stood at a pointer into the content. */

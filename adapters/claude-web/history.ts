@@ -17,14 +17,14 @@ function readMessage(out: Answer, node: WireNode): void {
   const of = { message: node.key, role } as const;
   const blocks = node.all('content.*');
   out.opaque(node.all('uuid|parent_message_uuid|sender|created_at|updated_at'));
-  out.whole({ ...of, id: `${node.key}/text`, hidden: blocks.length > 0 }, node.get('text'));
+  out.whole({ id: `${node.key}/text`, hidden: blocks.length > 0, ...of }, node.get('text'));
   for (const block of blocks) {
     const id = `${node.key}/${block.key}`;
     const call = { callId: block.string('id'), name: block.string('name') };
     out.opaque(block.all('type|id|tool_use_id|start_timestamp|stop_timestamp'));
-    out.whole({ ...of, id }, block.get('text'));
-    out.whole({ ...of, id, type: 'reasoning' }, block.get('thinking'));
-    out.whole({ ...of, ...call, id, type: 'tool_use' }, block.get('input'));
+    out.whole({ id, ...of }, block.get('text'));
+    out.whole({ id, type: 'reasoning', ...of }, block.get('thinking'));
+    out.whole({ id, type: 'tool_use', ...of, ...call }, block.get('input'));
     aside(out, block.all('content.*.text'));
   }
   aside(out, node.all('attachments.*.file_name|extracted_content'));

@@ -29,11 +29,11 @@ type Owner = Omit<Channel, 'id'>;
 function timelineReader(out: Answer): FrameReader {
   const owners = new LRUCache<string, Owner>({ max: REMEMBERED });
   const idOf = (record: WireNode): string => record.string('1') ?? '';
-  const channelOf = (id: string): Channel => ({ ...owners.get(`block/${id}`), id });
+  const channelOf = (id: string): Channel => ({ id, ...owners.get(`block/${id}`) });
 
   /** A record that leaves out its parent keeps the one that it had. */
   const inherit = (key: string, parent: string, own: Owner = {}): void => {
-    owners.set(key, { ...owners.get(key), ...owners.get(parent), ...own });
+    owners.set(key, Object.assign({}, owners.get(key), owners.get(parent), own));
   };
 
   const update = (node: WireNode): void => {

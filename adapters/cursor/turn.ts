@@ -19,7 +19,7 @@ export class Turn {
   append(kind: Kind, pieces: readonly WireNode[]): void {
     for (const piece of pieces) {
       if (this.open?.kind !== kind) this.pause();
-      this.open ??= { kind, channel: { ...kind, id: String(this.count++) } };
+      this.open ??= { kind, channel: { id: String(this.count++), ...kind } };
       this.out.append(this.open.channel, piece);
     }
   }
@@ -32,13 +32,13 @@ export class Turn {
   /** A call that the editor runs. `input` is the argument that stands for it in the folded answer. */
   call(call: Pick<Channel, 'callId' | 'name' | 'plain'>, input: WireNode | undefined): void {
     this.pause();
-    this.out.whole({ ...call, id: String(this.count++), type: 'tool_use' }, input);
+    this.out.whole({ id: String(this.count++), type: 'tool_use', ...call }, input);
   }
 
   /** A call's other arguments, and the copies of them that the editor shows. */
   arguments(known: readonly WireNode[], unknown: readonly WireNode[]): void {
     for (const node of [...known, ...unknown.flatMap(stringsIn)]) {
-      this.out.whole({ ...ARGUMENT, id: String(this.count++) }, node);
+      this.out.whole({ id: String(this.count++), ...ARGUMENT }, node);
     }
   }
 }

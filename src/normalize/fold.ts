@@ -18,6 +18,8 @@ interface Stretch {
 
 interface Folded {
   channel: Channel;
+  callId?: string;
+  name?: string;
   stretches: Stretch[];
   /** Of all the stretches together. */
   length: number;
@@ -123,8 +125,8 @@ class Fold implements Answer {
   }
 
   private label(folded: Folded, messageOf: (channel: Channel) => MessageReading): void {
-    const { channel, earlier, cuts: offsets } = folded;
-    const { type = 'text', signed, display, callId, name } = channel;
+    const { channel, callId, name, earlier, cuts: offsets } = folded;
+    const { type = 'text', signed, display } = channel;
     const node = joined(folded.stretches);
     const tool = type === 'tool_use' || type === 'tool_result';
     if (channel.hidden || tool || !node) {
@@ -153,8 +155,9 @@ class Fold implements Answer {
       earlier: [],
       cuts: [],
     };
-    const { callId, name } = folded.channel;
-    folded.channel = { ...channel, callId: callId ?? channel.callId, name: name ?? channel.name };
+    folded.channel = channel;
+    folded.callId ??= channel.callId;
+    folded.name ??= channel.name;
     this.channels.set(channel.id, folded);
     return folded;
   }

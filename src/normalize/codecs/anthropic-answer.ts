@@ -60,7 +60,7 @@ export function anthropicReader(out: Answer, { signed }: { signed: boolean }): F
     const texts = parts.flatMap((part) => (part.isText ? part : part.all('text|stdout|stderr')));
     out.opaque(parts.flatMap((part) => part.all('type|encrypted_content|encrypted_stdout')));
     for (const [index, text] of texts.entries()) {
-      out.whole({ ...channel, id: `${id}/${index}` }, filled(text));
+      out.whole({ id: `${id}/${index}`, ...channel }, filled(text));
     }
   };
   const block = (id: string, node: WireNode | undefined): void => {

@@ -55,7 +55,7 @@ function geminiReader(out: Answer, meta: Meta): FrameReader {
     const type = /Result$|Response$/.test(call.key) ? 'tool_result' : 'tool_use';
     out.opaque(call.all('id|name|language|outcome'));
     out.end(`${message}/prose`);
-    const channel = { ...about, id: `${message}/${serial++}`, type, plain: input?.isText } as const;
+    const channel = { id: `${message}/${serial++}`, type, plain: input?.isText, ...about } as const;
     out.whole(channel, input);
     // Vertex can stream the arguments, a piece of one value at a time.
     for (const piece of call.all('partialArgs.*')) {

@@ -73,7 +73,7 @@ function mcpReader(out: Answer): FrameReader {
     if (!isRpc(data) || (data.member('error') && !framing)) return false;
     const message = String(serial++);
     const callId = data.member('id')?.text;
-    const channel = { type: 'tool_result', role: 'tool', plain: true, message, callId } as const;
+    const channel = { type: 'tool_result', role: 'tool', message, callId } as const;
     out.opaque([...data.all('jsonrpc|id|method'), ...data.all(`params|result.${PROTOCOL}`)]);
     const listed = data.all('result.content|contents.*');
     for (const [index, entry] of [...listed, ...data.all('result.messages.*.content')].entries()) {
@@ -82,12 +82,13 @@ function mcpReader(out: Answer): FrameReader {
       const text = filled(part.member('text'));
       // A result in JSON is still JSON when a value in it is restored.
       const plain = !/^\s*[{[]/.test(text?.text ?? '');
-      out.whole({ ...channel, plain, id: `${message}/${index}` }, text);
+      out.whole({ id: `${message}/${index}`, plain, ...channel }, text);
       const file = inlineFile(part.get('data|blob'), { mediaType: part.string('mimeType') });
       if (file) out.attach(file);
     }
     const structured = data.get('result.structuredContent');
-    out.whole({ ...channel, id: `${message}/structured`, hidden: listed.length > 0 }, structured);
+    const hidden = listed.length > 0;
+    out.whole({ id: `${message}/structured`, plain: true, hidden, ...channel }, structured);
     out.describe({ kind: 'ai-chat' });
     out.end(message);
     return framing !== undefined || scoreDocument(data, MESSAGE);

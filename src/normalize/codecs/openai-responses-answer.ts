@@ -30,8 +30,10 @@ const EVENT_IDS =
 
 const LAST_EVENT = /^response\.(?:completed|incomplete|failed|done)$/;
 
+type Traits = Pick<Channel, 'type' | 'plain' | 'hidden'>;
+
 /** For each event `response.NAME.delta` and `.done`: its channel, and where `.done` repeats it. */
-const STREAMED = new Map<string, Omit<Channel, 'id'> & { list?: string; done: string }>([
+const STREAMED = new Map<string, Traits & { list?: string; done: string }>([
   ['output_text', { list: 'content', done: 'text' }],
   ['refusal', { list: 'content', done: 'refusal' }],
   ['reasoning_text', { list: 'content', done: 'text', type: 'reasoning' }],
@@ -69,7 +71,7 @@ function responsesReader(out: Answer): FrameReader {
     streaming = false;
   };
   const write = (done: boolean, channel: Channel, node: WireNode | undefined): void =>
-    out[done ? 'whole' : 'snapshot']({ ...channel, message: String(turn) }, node);
+    out[done ? 'whole' : 'snapshot']({ message: String(turn), ...channel }, node);
 
   const readPart = (part: WireNode | undefined, id: string, done: boolean): void => {
     if (!part) return;
@@ -123,11 +125,12 @@ function responsesReader(out: Answer): FrameReader {
     const response = event.member('response');
     out.opaque(event.all(EVENT_IDS));
     if (streamed) {
-      const { list = 'call', done: repeat, ...traits } = streamed;
-      const channel = { ...traits, id: `${item}/${list}/${index}`, message: String(turn) };
+      const { list = 'call', done: repeat, type: kind, plain, hidden } = streamed;
+      const id = `${item}/${list}/${index}`;
+      const channel = { id, message: String(turn), type: kind, plain, hidden };
       if (done) {
         out.whole(channel, event.member(repeat));
-        out.end(channel.id);
+        out.end(id);
       } else out.append(channel, event.member('delta'));
     } else if (response) readResponse(response, LAST_EVENT.test(type));
     else if (name === 'output_item') readItem(event.member('item'), item, done);

@@ -50,7 +50,7 @@ function readJson(file: FileReading, node: WireNode, label: Label): boolean {
   unclaimedLeaves(tree, out, {
     leaf(leaf) {
       if (!leaf.isText) return;
-      const own = { ...label, key: keyOf(leaf) };
+      const own = { key: keyOf(leaf), ...label };
       if (!readInlineFiles(file, leaf, own)) file.add(pemLines(leaf), own);
     },
   });
