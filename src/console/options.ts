@@ -13,7 +13,7 @@ export interface AdminOptions {
   masterKey: Uint8Array;
   /** The policy in force. It is called for each request, so a reload needs no notice. */
   policy: () => Policy;
-  registryFor: (policy: Policy) => Registry;
+  registryFor: (policy: Pick<Policy, 'adapters'>) => Registry;
   /**
    * The built module that exports `registryFor`, for the console's thread, which cannot be handed
    * a function: `new URL('../registry.js', import.meta.url)`.

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { checkText } from '../inspect/check-text.js';
 import { Rules } from '../inspect/rules.js';
+import type { HostSet } from '../normalize/hosts.js';
 import type { Registry } from '../normalize/registry.js';
 import { hostAction } from '../policy/host-action.js';
 import { compilePolicy } from '../policy/load.js';
@@ -12,6 +13,7 @@ export interface Playground {
   inForce: Policy;
   registryFor: (policy: Policy) => Registry;
   adapterIds: readonly string[];
+  adapterHosts: HostSet;
   masterKey: Uint8Array;
 }
 
@@ -40,14 +42,14 @@ function offline(policy: Policy, { inForce, masterKey }: Playground): Policy {
 
 /** What a policy would do to a text. It opens no socket, and reads no file or variable. */
 export async function tryText(playground: Playground, trial: Trial): Promise<TrialResult> {
-  const { inForce, adapterIds, registryFor } = playground;
+  const { inForce, adapterIds, adapterHosts, registryFor } = playground;
   const { draft, ...given } = trial;
   // The term files of the policy in force are in memory, so an edited copy of it can name them.
   const { files } = inForce.source;
   const policy =
     draft === undefined
       ? inForce
-      : compilePolicy({ file: 'draft', text: draft, files }, { adapterIds });
+      : compilePolicy({ file: 'draft', text: draft, files }, { adapterIds, adapterHosts });
   const tried = offline(policy, playground);
   const result = await checkText(tried, registryFor(policy), THROWAWAY_KEY, given);
   const { host } = given;

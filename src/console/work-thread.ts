@@ -17,9 +17,10 @@ export type Calls = Awaited<ReturnType<typeof openWork>>;
 /** Each call answers in JSON, so that the thread that relays traffic has only a string to pass on. */
 async function openWork({ registryModule, adapterIds, masterKey }: WorkSetup) {
   const { registryFor } = (await import(registryModule)) as Pick<AdminOptions, 'registryFor'>;
+  const adapterHosts = registryFor({ adapters: [] }).hosts;
   let last: Policy | undefined;
   const compiled = (source: PolicySource): Policy =>
-    (last = last?.hash === hashOf(source) ? last : compilePolicy(source));
+    (last = last?.hash === hashOf(source) ? last : compilePolicy(source, { adapterHosts }));
 
   return {
     async bodies(source: PolicySource, captures: readonly Capture[]): Promise<string> {
@@ -29,7 +30,8 @@ async function openWork({ registryModule, adapterIds, masterKey }: WorkSetup) {
       return JSON.stringify(views);
     },
     async trial(source: PolicySource, trial: Trial): Promise<string> {
-      const playground = { inForce: compiled(source), registryFor, adapterIds, masterKey };
+      const inForce = compiled(source);
+      const playground = { inForce, registryFor, adapterIds, adapterHosts, masterKey };
       return JSON.stringify(await tryText(playground, trial));
     },
   };

@@ -18,6 +18,21 @@ export function hostPatternSource(pattern: string): string {
   return deep ? `.+${rest}` : rest;
 }
 
+/** Whether some host may match both patterns. Two labels that each hold a `*` are taken to. */
+export function patternsOverlap(one: string, other: string): boolean {
+  const labelsOf = (pattern: string): string[] => canonicalHost(pattern).split('.').reverse();
+  const [ours, theirs] = [labelsOf(one), labelsOf(other)];
+  for (const [index, label] of ours.entries()) {
+    const twin = theirs[index];
+    if (twin === undefined) return false;
+    if (label === '*' && index === ours.length - 1) return true;
+    if (twin === '*' && index === theirs.length - 1) return true;
+    const wild = label.includes('*') && twin.includes('*');
+    if (!wild && !hostSet([label]).has(twin) && !hostSet([twin]).has(label)) return false;
+  }
+  return ours.length === theirs.length;
+}
+
 export interface HostSet {
   readonly patterns: readonly string[];
   has(host: string): boolean;

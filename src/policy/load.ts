@@ -1,4 +1,4 @@
-import { hostSet } from '../normalize/hosts.js';
+import { hostSet, type HostSet } from '../normalize/hosts.js';
 import { messageOf, UsageError } from '../wire/errors.js';
 import { blaming, PolicyDocument, PolicyFault } from './document.js';
 import { compileExceptions } from './exceptions.js';
@@ -14,6 +14,8 @@ import { validate } from './validate.js';
 export interface CompileOptions {
   /** The ids of the built-in adapters. With them, a hook that names an unknown one is refused. */
   adapterIds?: readonly string[];
+  /** Their hosts. With them, the notes name a hook's or a header's host that nothing inspects. */
+  adapterHosts?: HostSet;
 }
 
 /** Validates a policy's text and hands it on. Any fault leaves as one line that says where it is. */
@@ -81,7 +83,7 @@ export function compilePolicy(source: PolicySource, options: CompileOptions = {}
       network,
       adapters,
       tests,
-      notes: notesOn(settings, hosts),
+      notes: notesOn(settings, hosts, options.adapterHosts),
       excepts: compileExceptions(settings.exceptions),
       headersFor: compileHeaders(settings.headers),
     });

@@ -1,3 +1,4 @@
+import { patternsOverlap, type HostSet } from '../normalize/hosts.js';
 import type { HookSettings } from './hook-schema.js';
 import { quoted } from './nearest.js';
 import type { Policy } from './policy.js';
@@ -10,7 +11,18 @@ function when(condition: boolean | undefined, note: string): string[] {
   return condition ? [note] : [];
 }
 
-function hookNotes(hook: HookSettings, unseen: (host: string) => boolean): string[] {
+/** Why no request to a host is seen, where none is. */
+type WhyUnseen = (host: string) => string | undefined;
+
+/** Each of the hosts that is not seen, with the reason. */
+function unseenOf(hosts: readonly string[], whyUnseen: WhyUnseen): string[] {
+  return hosts.flatMap((host) => {
+    const why = whyUnseen(host);
+    return why === undefined ? [] : `${host}: ${why}`;
+  });
+}
+
+function hookNotes(hook: HookSettings, whyUnseen: WhyUnseen): string[] {
   const stage = 'stage' in hook ? hook.stage : 'request';
   const roles = 'roles' in hook ? hook.roles : undefined;
   const judgesWhole = hook.type === 'webhook' || hook.type === 'size';
@@ -19,10 +31,7 @@ function hookNotes(hook: HookSettings, unseen: (host: string) => boolean): strin
       judgesWhole && stage !== 'request',
       'needs the whole answer, so answers are buffered and do not stream',
     ),
-    when(
-      hook.hosts?.every(unseen) && !hook.adapters,
-      'cannot fire: all its hosts are tunnelled or denied',
-    ),
+    unseenOf(hook.hosts ?? [], whyUnseen).map((unseen) => `cannot fire on ${unseen}`),
     when(
       stage === 'response' && roles?.every((role) => role === 'system' || role === 'user'),
       'skips the text of answers: it reads only answers, and "roles" leaves out assistant',
@@ -48,19 +57,34 @@ function hookNotes(hook: HookSettings, unseen: (host: string) => boolean): strin
 }
 
 /** What is valid, and may still not be what its author expects. */
-export function notesOn(settings: PolicySettings, hosts: Policy['hosts']): string[] {
-  const unseen = (host: string): boolean => hosts.tunnel.has(host) || hosts.deny.has(host);
+export function notesOn(
+  settings: PolicySettings,
+  hosts: Policy['hosts'],
+  adapterHosts: HostSet | undefined,
+): string[] {
+  const excluded = (host: string): boolean => hosts.tunnel.has(host) || hosts.deny.has(host);
+  const inspected = adapterHosts && [
+    ...adapterHosts.patterns,
+    ...hosts.inspect.patterns,
+    ...settings.adapters.flatMap((adapter) => adapter.hosts),
+  ];
+  const whyUnseen: WhyUnseen = (host) => {
+    if (excluded(host)) return 'it is tunnelled or denied';
+    if (!inspected || hosts.default === 'inspect') return undefined;
+    const listed = inspected.some((pattern) => patternsOverlap(pattern, host));
+    return listed ? undefined : 'it is not inspected, so add it to hosts.inspect';
+  };
   return [
     ...when(settings.hooks.length === 0, 'the policy has no hooks, so nothing is looked for'),
-    ...settings.hooks.flatMap((hook) => hookNotes(hook, unseen)),
+    ...settings.hooks.flatMap((hook) => hookNotes(hook, whyUnseen)),
     ...settings.hosts.inspect
-      .filter(unseen)
+      .filter(excluded)
       .map(
         (host) => `${host} is not inspected: hosts.tunnel and hosts.deny win over hosts.inspect`,
       ),
     ...settings.headers
-      .flatMap((rule) => rule.hosts.filter(unseen))
-      .map((host) => `no header is set for ${host}: it is tunnelled or denied`),
+      .flatMap((rule) => unseenOf(rule.hosts, whyUnseen))
+      .map((unseen) => `no header is set for ${unseen}`),
     ...settings.exceptions.flatMap(({ expires, reason }, index) =>
       when(expires <= Date.now(), `exception ${index + 1} (${quoted(reason)}) has expired`),
     ),

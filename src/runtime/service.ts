@@ -11,7 +11,7 @@ import { loadMasterKey } from '../store/master-key.js';
 import { messageOf } from '../wire/errors.js';
 import { caDir, dataDir } from './folders.js';
 import { startNode, type NodeOptions } from './node.js';
-import { ADAPTER_IDS, openPolicy, policyFile } from './policies.js';
+import { BUILT_IN, openPolicy, policyFile } from './policies.js';
 import { drainTime, listenAddress, readRoots, workerCount, type StartFlags } from './settings.js';
 import { startWorkers } from './workers/primary.js';
 
@@ -99,7 +99,7 @@ export async function startService(
       policy: () => policy,
       registryFor,
       registryModule: new URL('../registry.js', import.meta.url),
-      adapterIds: ADAPTER_IDS,
+      adapterIds: BUILT_IN.adapterIds,
       authority,
       proxyAddress: node.address,
       allowedHosts: flags.adminHost ?? [],
@@ -124,7 +124,7 @@ export async function startService(
     advise(next, authority, log);
   };
   const watcher = watchPolicy(policyFile(flags.policy), {
-    adapterIds: ADAPTER_IDS,
+    ...BUILT_IN,
     current: policy,
     onError: refused,
     onLoad: (next) => void apply(next).catch(refused),
