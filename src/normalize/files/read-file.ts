@@ -2,6 +2,7 @@ import type { Attachment } from '../../payload/passage.js';
 import type { Reading } from '../../payload/reading.js';
 import { utf16 } from '../../wire/containers/charset.js';
 import { sniffCoding } from '../../wire/containers/coding.js';
+import { dataUrlParameters } from '../../wire/containers/data-url.js';
 import { UnreadableError } from '../../wire/errors.js';
 import { readCompressed, readTar, readZip } from './archive.js';
 import { isBinary, readBinary, readWideRuns } from './binary.js';
@@ -16,6 +17,8 @@ import { readText } from './text.js';
  */
 export function readFile(attachment: Attachment, out: Reading): Promise<void> | undefined {
   const file = new FileReading(attachment, out);
+  const parameters = dataUrlParameters(attachment.node);
+  if (parameters?.claimedBy !== out) file.add(parameters, { policy: 'residue' });
   const { bytes } = attachment.node;
   const kind = fileKind(bytes);
   const coding = sniffCoding(bytes);
