@@ -9,6 +9,7 @@ import { form, urlPath } from '../../src/wire/containers/form.js';
 import { json } from '../../src/wire/containers/json.js';
 import { multipart } from '../../src/wire/containers/multipart.js';
 import { protobuf } from '../../src/wire/containers/protobuf.js';
+import { quotedPrintable } from '../../src/wire/containers/quoted-printable.js';
 import { base64, base64url, hex, looseBase64 } from '../../src/wire/containers/radix.js';
 import { UnreadableError } from '../../src/wire/errors.js';
 import type { WireNode } from '../../src/wire/node.js';
@@ -114,6 +115,23 @@ const CONTRACTS: Contract[] = [
     (root) => openDataUrl(root)?.node,
     (bytes) => `data:text/plain;charset=utf-8;base64,${bytes.toString('base64')}`,
     (bytes) => Buffer.from(String(bytes).split(';base64,')[1], 'base64'),
+  ),
+  single(
+    'quoted-printable',
+    quotedPrintable,
+    (bytes) =>
+      [...bytes]
+        .map((byte) =>
+          byte > 0x40 && byte < 0x7f
+            ? String.fromCharCode(byte)
+            : `=${Buffer.of(byte).toString('hex')}`,
+        )
+        .map((written, index) => (index % 5 === 4 ? `${written}=\r\n` : written))
+        .join(''),
+    (bytes) =>
+      decodeURIComponent(
+        String(bytes).replaceAll('=\r\n', '').replaceAll('%', '=25').replaceAll('=', '%'),
+      ),
   ),
   single('utf-16le', utf16, wide, (bytes) => new TextDecoder('utf-16le').decode(bytes)),
   single(

@@ -106,7 +106,7 @@ describe('a transfer encoding', () => {
       const head = 'Content-Transfer-Encoding: base64\r\nContent-Type: text/plain\r\n\r\n';
       const mail = `${head}${base64(text).replace(/.{76}/g, '$&\r\n')}\r\n--end--\r\n`;
       expect(String(await redacted(mail, { name: 'a.eml' }))).toBe(
-        `${head}${base64(text.replace(MAIL, '[EMAIL]'))}\r\n--end--\r\n`,
+        `${head}${base64(text.replace(MAIL, '[EMAIL]')).replace(/.{76}/g, '$&\r\n')}\r\n--end--\r\n`,
       );
     },
   );

@@ -4,7 +4,7 @@ import { csv, scanCells } from '../../wire/containers/csv.js';
 import { join } from '../../wire/join.js';
 import type { WireNode } from '../../wire/node.js';
 import type { FileReading } from './file-reading.js';
-import { readInlineFiles } from './inline-files.js';
+import { readEncodedText } from './inline-files.js';
 import { eachCell, isPlainFigure } from './table.js';
 
 export const TABLE_TYPE = /csv|separated-values/;
@@ -88,7 +88,7 @@ export function readCsv(
     ({ node, row, text }, key) => {
       if (isPlainFigure(text)) return;
       const label = { key, fixedLength, place: `row ${row + 1}` };
-      if (text.includes(';base64,') && readInlineFiles(file, node, label)) return;
+      if (text.includes(';base64,') && readEncodedText(file, node, label)) return;
       const to = WHOLE_NUMBER.exec(text)?.[0].length;
       if (IDENTIFIER.test(key ?? '')) ungroup(node, fixedLength !== undefined);
       const value = to === undefined ? node : join([{ node, from: 0, to }]);

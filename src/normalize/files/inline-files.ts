@@ -4,24 +4,25 @@ import { spliceInPlace, type Container } from '../../wire/container.js';
 import { looseBase64 } from '../../wire/containers/radix.js';
 import { WireNode } from '../../wire/node.js';
 import type { FileReading } from './file-reading.js';
-import { isMailPart, isQuotedPrintable, withoutSoftBreaks } from './mail.js';
+import { isMailPart, unquotedParts } from './mail.js';
 import { fileKind } from './signature.js';
 
 const START =
   /(?<=;base64,)[A-Za-z\d+/]{16}|(?<=\n\r?\n)[A-Za-z\d+/]{12}|(?<![A-Za-z\d+/])[A-Za-z\d+/]{60}/g;
 const RUN = /[A-Za-z\d+/]*={0,2}/y;
-const NEXT_LINE = /\r?\n([A-Za-z\d+/]{1,76}={0,2})(?=[\r\n"'<)]|$)/y;
-/** MIME and the `base64` command wrap at 76 characters, and PEM at 64. */
-const WIDTHS = [64, 72, 76];
+const NEXT_LINE = /\r?\n([A-Za-z\d+/]{1,998}={0,2})(?=[\r\n"'<)]|$)/y;
+/** MIME and the `base64` command wrap at 76 characters, PEM at 64 and Ruby at 60. */
+const WIDTHS = [60, 64, 72, 76];
 
-function runEnd(text: string, start: number): number {
+/** Where base64 ends. Any width is a wrapped line's in a part that is `declared` as base64. */
+function runEnd(text: string, start: number, declared: boolean): number {
   RUN.lastIndex = start;
   const width = RUN.exec(text)?.[0].length ?? 0;
   let end = start + width;
-  for (let full = WIDTHS.includes(width); full && text[end - 1] !== '=';) {
+  for (let full = declared || WIDTHS.includes(width); full && text[end - 1] !== '=';) {
     NEXT_LINE.lastIndex = end;
     const line = NEXT_LINE.exec(text)?.[1];
-    if (line === undefined || line.length % 4 !== 0) break;
+    if (line === undefined || line.length > width || (!declared && line.length % 4 !== 0)) break;
     end = NEXT_LINE.lastIndex;
     full = line.length === width;
   }
@@ -38,11 +39,11 @@ const inlineFiles: Container = {
     START.lastIndex = 0;
     for (let match; (match = START.exec(text));) {
       const start = match.index;
-      const end = runEnd(text, start);
+      const declared = isMailPart(text, start);
+      const end = runEnd(text, start, declared);
       START.lastIndex = end;
       const head = Buffer.from(text.slice(start, Math.min(end, start + 400)), 'base64');
-      if (!text.endsWith(';base64,', start) && !fileKind(head) && !isMailPart(text, start))
-        continue;
+      if (!declared && !text.endsWith(';base64,', start) && !fileKind(head)) continue;
       root ??= new WireNode(layer, undefined, 'array', 0, text.length);
       root.add('text', 'bytes', from, start);
       from = root.add('file', 'bytes', start, end).end;
@@ -54,9 +55,8 @@ const inlineFiles: Container = {
 };
 
 /** Reads a text that holds files, so that no rule is tried on their base64. False if it holds none. */
-export function readInlineFiles(file: FileReading, node: WireNode, label: Label): boolean {
+function readInlineFiles(file: FileReading, node: WireNode, label: Label): boolean {
   const root = node.end - node.start < 24 ? undefined : node.open(inlineFiles);
-  const mail = root !== undefined && isQuotedPrintable(node);
   for (const part of root?.members ?? []) {
     const inner = part.key === 'file' ? part.open(looseBase64) : undefined;
     if (inner) {
@@ -64,8 +64,20 @@ export function readInlineFiles(file: FileReading, node: WireNode, label: Label)
       file.attach({ node: inner });
     } else {
       claim(part, file.out);
-      file.add(mail ? withoutSoftBreaks(part) : part, label);
+      file.add(part, label);
     }
   }
   return root !== undefined;
+}
+
+/** Reads a text with stretches in base64 or quoted-printable. False if it has none. */
+export function readEncodedText(file: FileReading, node: WireNode, label: Label): boolean {
+  const parts = unquotedParts(node);
+  if (!parts) return readInlineFiles(file, node, label);
+  for (const part of parts) {
+    if (readInlineFiles(file, part, label)) continue;
+    claim(part, file.out);
+    file.add(part, label);
+  }
+  return true;
 }

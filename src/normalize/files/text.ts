@@ -7,9 +7,8 @@ import { join } from '../../wire/join.js';
 import type { WireNode } from '../../wire/node.js';
 import { Sweep } from '../residue.js';
 import { openCsv, readCsv } from './csv.js';
-import { readInlineFiles } from './inline-files.js';
+import { readEncodedText } from './inline-files.js';
 import type { FileReading } from './file-reading.js';
-import { isQuotedPrintable, withoutSoftBreaks } from './mail.js';
 
 const JSON_LINE = /^\s*[{[].*[}\]][ \t\r]*\n/;
 const PEM_HEADER = /-----BEGIN [A-Z\d ]{1,40}-----\r?\n?$/;
@@ -23,10 +22,7 @@ export function readText(
   if (readJson(file, node, { fixedLength }) || readJsonLines(file, node, fixedLength)) return;
   const table = openCsv(node, file.file);
   if (table) readCsv(file, table, fixedLength);
-  else if (!readInlineFiles(file, node, { fixedLength })) {
-    const unbroken = isQuotedPrintable(node) ? withoutSoftBreaks(node) : undefined;
-    file.addWhole(unbroken ?? node, { fixedLength });
-  }
+  else if (!readEncodedText(file, node, { fixedLength })) file.addWhole(node, { fixedLength });
 }
 
 /** A notebook keeps a text as a list of lines. A key that begins in this one is read as one text. */
@@ -51,7 +47,7 @@ function readJson(file: FileReading, node: WireNode, label: Label): boolean {
     leaf(leaf) {
       if (!leaf.isText) return;
       const own = { key: keyOf(leaf), ...label };
-      if (!readInlineFiles(file, leaf, own)) file.add(pemLines(leaf), own);
+      if (!readEncodedText(file, leaf, own)) file.add(pemLines(leaf), own);
     },
   });
   const known = out.attachments.length;

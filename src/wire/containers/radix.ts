@@ -40,9 +40,20 @@ export const base64 = radix('base64', [standard, urlSafe, urlSafePadded, unpadde
 /** For a place that takes the URL-safe alphabet, which a text need not show. */
 export const base64url = radix('base64', [urlSafe, urlSafePadded, standard], 'base64url');
 
+/** A mail may not have long lines, and a file of a declared size has to keep its line ends. */
+function wrappedLike(source: Buffer, text: string): string {
+  const newline = source.indexOf('\n');
+  const width = source[newline - 1] === 0x0d ? newline - 1 : newline;
+  if (width < 4 || newline === source.length - 1) return text;
+  const lines: string[] = [];
+  for (let at = 0; at < text.length; at += width) lines.push(text.slice(at, at + width));
+  const lineEnd = source.toString('latin1', width, newline + 1);
+  return lines.join(lineEnd) + (source.at(-1) === 0x0a ? lineEnd : '');
+}
+
 /**
  * For a place that is known to hold base64, and so may have line breaks or, as in gRPC-Web's text
- * form, padding in the middle. An edit is written as one run.
+ * form, padding in the middle. An edit is written as one run, in lines as wide as the first was.
  */
 export const looseBase64 = transcoding(
   'loose-base64',
@@ -56,5 +67,5 @@ export const looseBase64 = transcoding(
     });
     return Buffer.concat(runs);
   },
-  (content) => Buffer.from(standard(content), 'latin1'),
+  (content, { source }) => Buffer.from(wrappedLike(source, standard(content)), 'latin1'),
 );
