@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { packageFile } from '../package.js';
 import { hostPort } from '../proxy/origin.js';
-import { caDir, dataDir, packageFile } from '../runtime/folders.js';
+import { caDir, dataDir } from '../runtime/folders.js';
 import type { Service } from '../runtime/service.js';
 import { DEFAULT_LISTEN, localUrl, type StartFlags } from '../runtime/settings.js';
 import { shQuoted } from './client/shells.js';
