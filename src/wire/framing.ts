@@ -31,7 +31,7 @@ export interface Framing {
 /** Cuts chunks into whole frames. The frames and the remainder add up to the input. */
 export class Framer {
   private readonly scan: Scanner;
-  private held: Buffer[] = [];
+  private readonly held: Buffer[] = [];
   /** How many bytes it holds. */
   size = 0;
 
@@ -71,7 +71,7 @@ export class Framer {
   end(): Buffer {
     const [only] = this.held;
     const rest = only && this.held.length === 1 ? only : Buffer.concat(this.held);
-    this.held = [];
+    this.held.length = 0;
     this.size = 0;
     return rest;
   }

@@ -30,7 +30,7 @@ export class Channels implements Answer {
   readonly facts: AnswerFacts = {};
   /** The frame that is being read, and the nodes of it that have a label. */
   frame: HeldFrame | undefined;
-  labelled: WireNode[] = [];
+  readonly labelled: WireNode[] = [];
   readonly changed = new Set<Strand>();
   readonly truncations: Truncation[] = [];
   private readonly open = new Map<string, Strand | JsonText>();

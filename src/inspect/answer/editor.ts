@@ -46,7 +46,7 @@ export class AnswerEditor {
   private readonly settler: Settler;
   /** Most answers are in the first format that is tried, so the others' readers are never made. */
   private readonly readers = new Map<Format, FrameReader | undefined>();
-  private queue: HeldFrame[] = [];
+  private readonly queue: HeldFrame[] = [];
   private queued = 0;
   /** The strands that judges have yet to see. */
   private readonly unjudged = new Set<Strand>();
@@ -93,8 +93,15 @@ export class AnswerEditor {
     this.queued += bytes.length;
     this.bytes += bytes.length;
     if (this.queued > FRAME_LIMITS.bytes) throw tooLarge(FRAME_LIMITS.bytes);
-    this.channels.frame = held;
-    for (const frame of open(held.node)) if (!isSentinel(frame)) this.readFrame(frame);
+    const { channels } = this;
+    channels.frame = held;
+    try {
+      for (const frame of open(held.node)) if (!isSentinel(frame)) this.readFrame(frame);
+    } finally {
+      // A tree that is kept until the next frame comes outlives the young generation.
+      channels.frame = undefined;
+      channels.labelled.length = 0;
+    }
   }
 
   /** Decides what the frames so far allow, and returns those that may leave. `last` ends every channel. */
@@ -116,7 +123,8 @@ export class AnswerEditor {
 
   private readFrame(frame: Frame): void {
     const { channels, context } = this;
-    channels.labelled = [...(frame.framing ?? [])];
+    channels.labelled.length = 0;
+    channels.opaque(frame.framing);
     if (this.format) this.readAs(this.format, frame);
     else this.format = context.formats.find((format) => this.readAs(format, frame));
     const format = this.format ?? (context.claimed ? context.formats[0] : undefined);
@@ -221,9 +229,10 @@ export class AnswerEditor {
 
   private dequeue(): Buffer[] {
     const waiting = this.queue.findIndex((frame) => frame.waiting > 0);
-    const leaving = waiting < 0 ? this.queue : this.queue.slice(0, waiting);
+    const leaving = this.queue.slice(0, waiting < 0 ? undefined : waiting);
     const bytes = leaving.map((frame) => frame.bytes());
-    if (waiting !== 0) this.queue = this.queue.slice(leaving.length);
+    // In place: a list that is dropped once it has grown old keeps its frames until a full collection.
+    this.queue.splice(0, leaving.length);
     for (const frame of leaving) {
       this.queued -= frame.node.bytes.length;
       this.edited ||= frame.edited;

@@ -60,7 +60,7 @@ export class Strand {
   /** The start of a web address that began before the window. */
   lead = '';
   private parts: string[] = [];
-  private pieces: Piece[] = [];
+  private readonly pieces: Piece[] = [];
   private next = 0;
 
   constructor(readonly options: StrandOptions) {}
@@ -107,7 +107,7 @@ export class Strand {
   /** Lets go of the frames whose text lies before an offset. */
   decide(offset: number): void {
     this.release(this.state === 'open' ? offset : Infinity);
-    this.pieces = this.pieces.slice(this.next);
+    this.pieces.splice(0, this.next);
     this.next = 0;
     this.decided = offset;
     const cut = offset - CONTEXT - this.windowAt;
