@@ -61,7 +61,7 @@ async function eventDelay(mock: Mock, subject: Subject, dispatcher): Promise<num
 async function manyStreams(mock: Mock, lacuna: Subject, dispatcher): Promise<number> {
   const open = [];
   while (open.length < STREAMS) open.push(await openStream(mock, lacuna, dispatcher));
-  for (let round = 0; round < 20; round++) await Promise.all(open.map((stream) => stream.send()));
+  for (let round = 0; round < 100; round++) await Promise.all(open.map((stream) => stream.send()));
   return memoryMb(lacuna, 'VmHWM');
 }
 

@@ -78,9 +78,9 @@ function marksOf(passages: readonly Passage[], input: CaptureInput): Marks {
     addMark(marks, passage, { ...hit, writing: maskWriting({ ...hit, replacement: undefined }) });
   }
   for (const passage of passages) {
-    const { text, key, precise } = passage;
-    const hits = scanner.hits(rules.detectors, { text, key, precise });
-    for (const hit of hits) addMark(marks, passage, { ...hit, writing: maskWriting(hit) });
+    const { text, key, precise, node } = passage;
+    const hits = scanner.hits(rules.detectors, { text, key, precise, node });
+    for (const hit of hits) addMark(marks, passage, { writing: maskWriting(hit), ...hit });
     const restored = passage.role === 'assistant' ? scope.written(text) : undefined;
     const others = [...values.find(text), ...scope.findValues(text), ...(restored ?? [])];
     if (input.leftOut?.(passage)) others.push({ start: 0, end: text.length, text });

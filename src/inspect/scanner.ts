@@ -5,6 +5,8 @@ import type { Detector, Match } from '../hooks/hook.js';
 import type { Role } from '../payload/payload.js';
 import type { Hook } from '../policy/policy.js';
 import { findTokens } from '../vault/token.js';
+import { json } from '../wire/containers/json.js';
+import type { WireNode } from '../wire/node.js';
 import { applyTextEdits, byPosition, type TextEdit } from '../wire/patch.js';
 import type { Hit } from './hits.js';
 import { maskFor, type DetectorHook, type Rules } from './rules.js';
@@ -20,13 +22,27 @@ export interface Scannable {
   precise: boolean;
   key?: string;
   role?: Role;
+  /** The leaf whose text it is. */
+  node?: WireNode;
 }
+
+/** What each detector that has read a text found in it. A list is far smaller than a Map. */
+type Found = readonly { detector: Detector; matches: readonly Match[] }[];
+
+const NONE: readonly never[] = [];
 
 type Range = Pick<Match, 'start' | 'end'>;
 
+/** A JSON string is hashed as it was sent, which spares turning its text into bytes again. */
+function keyFor({ text, node, precise, key = '' }: Scannable): string {
+  const sent = node?.kind === 'text' && node.layer.container === json;
+  const digest = hash('sha256', sent ? node.raw : text, 'base64');
+  return `${digest}${Number(sent)}${Number(precise)}${key}`;
+}
+
 /** Runs detectors over texts. Agents resend their history, so what was found in a text is remembered. */
 export class Scanner {
-  private readonly cache = new LRUCache<string, Map<Detector, Match[]>>({ maxSize: CACHE_SIZE });
+  private readonly cache = new LRUCache<string, Found>({ maxSize: CACHE_SIZE });
   private readonly replacements: string[];
 
   constructor(private readonly rules: Rules) {
@@ -36,28 +52,26 @@ export class Scanner {
   /** `remember` is false for a text that will not come again, such as a window on a stream. */
   hits(detectors: readonly DetectorHook[], scannable: Scannable, remember = true): Hit[] {
     const { text, key, precise, role } = scannable;
-    const cacheKey =
-      remember && text.length >= WORTH_CACHING
-        ? `${hash('sha256', text, 'base64')}${Number(precise)}${key ?? ''}`
-        : undefined;
-    const cached = cacheKey === undefined ? undefined : this.cache.get(cacheKey);
+    const cacheKey = remember && text.length >= WORTH_CACHING ? keyFor(scannable) : undefined;
+    const cached: Found = (cacheKey && this.cache.get(cacheKey)) || NONE;
     const hits: Hit[] = [];
-    let fresh: Map<Detector, Match[]> | undefined;
+    let found = cached;
     for (const { hook, detector } of detectors) {
       if (role && hook.roles && !hook.roles.includes(role)) continue;
-      let matches = cached?.get(detector);
+      let matches = cached.find((entry) => entry.detector === detector)?.matches;
       if (!matches) {
         matches = this.outsideMasks(hook, text, detector.scan(text, { key, precise }));
-        if (cacheKey !== undefined) (fresh ??= new Map(cached)).set(detector, matches);
+        if (cacheKey)
+          found = found.concat({ detector, matches: matches.length > 0 ? [...matches] : NONE });
       }
       for (const match of matches) {
         const hit = this.hit(hook, match, text);
         if (hit) hits.push(hit);
       }
     }
-    if (fresh && cacheKey !== undefined) {
-      const size = [...fresh.values()].reduce((sum, matches) => sum + matches.length, 4);
-      this.cache.set(cacheKey, fresh, { size });
+    if (cacheKey && found !== cached) {
+      const size = found.reduce((sum, { matches }) => sum + matches.length, 4);
+      this.cache.set(cacheKey, found, { size });
     }
     return hits;
   }

@@ -1,6 +1,6 @@
 import type { Edit } from '../wire/container.js';
 import { UnwritableError } from '../wire/errors.js';
-import { replacement, textEdit } from '../wire/join.js';
+import { replacement } from '../wire/join.js';
 import { growth, type TextEdit } from '../wire/patch.js';
 import type { Mark } from './marks.js';
 import type { Passage } from './passage.js';
@@ -27,10 +27,9 @@ function splitsCharacter(text: string, at: number): boolean {
   return (text.codePointAt(at - 1) ?? 0) > 0xffff;
 }
 
-/** The edits of a passage's own node, and of all that is tied to it. */
-export function editsOf(passage: Passage, edits: readonly TextEdit[]): Edit[] {
-  const own = textEdit(passage.node, edits);
-  const result = [own];
+/** The edits of the offsets and the size that are tied to a passage, given `own`, the edit of its node. */
+export function tiedEdits(passage: Passage, edits: readonly TextEdit[], own: Edit): Edit[] {
+  const result: Edit[] = [];
   const offsets = (passage.offsets ?? []).filter((node) => node.kind === 'number');
   // In order, so that each edit is passed once however many offsets there are.
   let passed = 0;

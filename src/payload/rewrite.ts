@@ -6,7 +6,7 @@ import { applyTextEdits, byPosition, type TextEdit } from '../wire/patch.js';
 import { rebuild } from '../wire/rebuild.js';
 import type { LiteralSet } from './literals.js';
 import { addMark, merged, removedValues, type Mark, type Marks, type Writing } from './marks.js';
-import { editsOf, mirrored, textEditsOf } from './passage-edits.js';
+import { mirrored, textEditsOf, tiedEdits } from './passage-edits.js';
 import type { Passage } from './passage.js';
 import type { Reading } from './reading.js';
 import type { Outgoing } from './wire-message.js';
@@ -53,10 +53,13 @@ function write(reading: Reading, marks: Marks, options: RewriteOptions): Outgoin
   const edits = [...(options.edits ?? [])];
   for (const [passage, list] of marks) {
     const textEdits = writable(passage, textEditsOf(passage, merged(list)), forStorage);
-    if (open(passage) && survives(values, passage.text, textEdits)) {
+    const own = textEdit(passage.node, textEdits);
+    const checked = open(passage) && values.size > 0;
+    if (checked && values.find(own.text ?? applyTextEdits(passage.text, textEdits)).length > 0) {
       throw new UnwritableError('a value would still be there after the edit');
     }
-    for (const edit of editsOf(passage, textEdits)) edits.push(edit);
+    edits.push(own);
+    for (const edit of tiedEdits(passage, textEdits, own)) edits.push(edit);
     for (const copy of passage.copies ?? []) {
       const inCopy = byNode.has(copy) ? [] : mirrored(textEdits, passage.text, copy);
       if (inCopy.length > 0) edits.push(textEdit(copy, inCopy));
@@ -108,8 +111,4 @@ function writable(passage: Passage, edits: TextEdit[], forStorage: boolean): Tex
     throw new UnwritableError(`${where}: the service signed this text, so it cannot be edited`);
   }
   return edits;
-}
-
-function survives(values: LiteralSet<Writing>, text: string, edits: readonly TextEdit[]): boolean {
-  return values.size > 0 && values.find(applyTextEdits(text, edits)).length > 0;
 }

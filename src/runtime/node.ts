@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import type { AuditEvent, AuditTrail } from '../audit/event.js';
 import type { AuditLog } from '../audit/lines.js';
@@ -13,6 +12,7 @@ import type { StoreLocation } from '../store/store.js';
 import { openVaultRows } from '../store/vault-table.js';
 import { Vault } from '../vault/vault.js';
 import { messageOf } from '../wire/errors.js';
+import { tuneHeap } from './heap.js';
 import { PooledInspection } from './inspection.js';
 
 const SWEEP_MS = 10 * 60_000;
@@ -40,8 +40,12 @@ export interface ProxyNode {
   close(graceMs: number): Promise<void>;
 }
 
-/** A trail that shows each event's final form to `observe`, and knows when no exchange is open. */
-function observed(trail: AuditTrail, observe: (event: AuditEvent) => void) {
+/** A trail that shows each event's final form to `observe`, and counts the open exchanges. */
+function observed(
+  trail: AuditTrail,
+  observe: (event: AuditEvent) => void,
+  onOpen: (count: number) => void,
+) {
   let open = 0;
   let onIdle: (() => void) | undefined;
   return {
@@ -52,12 +56,13 @@ function observed(trail: AuditTrail, observe: (event: AuditEvent) => void) {
     },
     open(event, captures) {
       const entry = trail.open(event, captures);
-      open++;
+      onOpen(++open);
       return {
         close(final, rest) {
           entry.close(final, rest);
           observe(final);
-          if (--open === 0) onIdle?.();
+          onOpen(--open);
+          if (open === 0) onIdle?.();
         },
       };
     },
@@ -82,9 +87,6 @@ function sweepRegularly(sweep: (now: number) => Promise<void>, log: Logger): () 
 }
 
 export async function startNode(options: NodeOptions): Promise<ProxyNode> {
-  // A large body's nodes outlive one collection, so V8 would make all nodes in the old generation,
-  // where they keep their texts alive long after the request. That costs a third of the CPU.
-  setFlagsFromString('--no-allocation-site-pretenuring');
   const { location, masterKey, authority, log, auditLog, onEvent } = options;
   let { policy } = options;
   /** Run from last to first, also when starting fails half way. */
@@ -111,10 +113,11 @@ export async function startNode(options: NodeOptions): Promise<ProxyNode> {
     closers.push(() => inspection.close());
 
     const metrics = createMetrics({ health: () => audit.health(), caExpires: authority.expires });
-    const trail = observed(audit, (event) => {
+    const observe = (event: AuditEvent): void => {
       metrics.observe(event);
       onEvent?.(event);
-    });
+    };
+    const trail = observed(audit, observe, tuneHeap());
     const handlers = createHandlers({ inspection, audit: trail, log });
     const proxy = await startProxy({
       ...options,

@@ -1,4 +1,5 @@
 import type { Channel } from '../../normalize/answer.js';
+import { detached } from '../../payload/literals.js';
 import { Addresses } from '../../vault/addresses.js';
 import { escapeJson } from '../../wire/containers/json.js';
 import type { WireNode } from '../../wire/node.js';
@@ -7,6 +8,7 @@ import type { HeldFrame } from './held.js';
 
 /** How much decided text is kept in sight, as context for what follows it. */
 const CONTEXT = 256;
+const MOST_PARTS = 16;
 
 /** The channel of the leaves that no format labelled. */
 export const RESIDUE: Channel = { id: 'residue', hidden: true };
@@ -59,15 +61,17 @@ export class Strand {
   windowAt = 0;
   /** The start of a web address that began before the window. */
   lead = '';
-  private parts: string[] = [];
+  /** Its text is `earlier` and then `parts`. Each delta kept by itself would take several times its size. */
+  private earlier = '';
+  private readonly parts: string[] = [];
   private readonly pieces: Piece[] = [];
   private next = 0;
 
   constructor(readonly options: StrandOptions) {}
 
   get text(): string {
-    if (this.parts.length > 1) this.parts = [this.parts.join('')];
-    return this.parts[0] ?? '';
+    this.joinParts();
+    return this.earlier;
   }
 
   /** An escape that is cut by the end of a frame comes with no text until its last part. */
@@ -76,7 +80,7 @@ export class Strand {
     if (end === this.length) return;
     source.frame.waiting++;
     this.pieces.push({ source, at: this.length, end });
-    this.parts.push(text);
+    if (this.parts.push(text) >= MOST_PARTS) this.joinParts();
     this.window += text;
     this.length += text.length;
   }
@@ -84,7 +88,7 @@ export class Strand {
   /** Writes an edit into the first piece that it touches, and takes the rest of it out of the others. */
   write(edit: TextEdit): void {
     const { start, end } = edit;
-    const was = this.window.slice(start - this.windowAt, end - this.windowAt);
+    const was = detached(this.window.slice(start - this.windowAt, end - this.windowAt));
     this.edits.push({ start, end, text: edit.text, was });
     let text = this.options.escaped ? escapeJson(edit.text) : edit.text;
     this.release(start);
@@ -121,9 +125,13 @@ export class Strand {
   truncated(length: number): Strand {
     const rest = new Strand(this.options);
     rest.window = this.text.slice(0, length);
-    rest.parts = [rest.window];
+    rest.earlier = rest.window;
     rest.length = rest.decided = rest.looked = rest.window.length;
     return rest;
+  }
+
+  private joinParts(): void {
+    this.earlier += this.parts.splice(0).join('');
   }
 
   private release(offset: number): void {

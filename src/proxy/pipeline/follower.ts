@@ -49,19 +49,18 @@ export class Follower {
     try {
       for await (const chunk of body) {
         this.keep(chunk);
-        for await (const piece of inflater?.push(chunk) ?? [chunk]) {
-          yield* joined(await stream.push(piece));
-          if (stream.stopped !== undefined) return;
-        }
+        if (inflater) yield* this.inflated(inflater, chunk);
+        else for (const frames of joined(await stream.push(chunk))) yield frames;
+        if (stream.stopped !== undefined) return;
         this.reportMessage();
       }
-      for await (const piece of inflater?.push() ?? []) yield* joined(await stream.push(piece));
+      if (inflater) yield* this.inflated(inflater);
     } catch (error) {
       // What the service did send still arrives, but never half of a frame before our own last one.
       yield* joined(await stream.end(this.visit.refusal === undefined));
       throw error;
     }
-    yield* joined(await stream.end());
+    for (const frames of joined(await stream.end())) yield frames;
   }
 
   /** On a connection that stays open, each message with findings has an event of its own, at once. */
@@ -109,6 +108,13 @@ export class Follower {
     const values = [...visit.values, ...editor.judgedValues];
     const job = visit.job(Buffer.concat(kept), { meta });
     record.capture(await visit.services.inspection.capture(inspector, job, values));
+  }
+
+  private async *inflated(inflater: Inflater, chunk?: Buffer): AsyncGenerator<Buffer> {
+    for await (const piece of inflater.push(chunk)) {
+      yield* joined(await this.stream.push(piece));
+      if (this.stream.stopped !== undefined) return;
+    }
   }
 
   private report(record: ExchangeRecord): void {

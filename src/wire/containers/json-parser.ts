@@ -1,8 +1,7 @@
 import type { Layer } from '../container.js';
 import { WireNode, type NodeKind } from '../node.js';
+import { BACKSLASH, closingQuote, decodeString, QUOTE, type DecodedString } from './json-string.js';
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
 const LITERALS = new Map<number | undefined, Buffer>(
   ['true', 'false', 'null'].map((word) => [word.charCodeAt(0), Buffer.from(word)]),
 );
@@ -16,22 +15,8 @@ const ORDINARY = table((byte) => byte >= 0x20 && byte !== QUOTE && byte !== BACK
 const DIGIT = among('0123456789');
 const SPACE = among(' \t\r\n');
 
-/** Beyond this many bytes, the engine's own searches get through a string faster than a loop does. */
+/** Beyond this many bytes, the engine's own routines get through a string faster than a loop does. */
 const SHORT_STRING = 48;
-
-/** The first quote from `from` on that is not escaped, or -1. */
-function closingQuote(source: Buffer, from: number): number {
-  for (let at = source.indexOf(QUOTE, from); at >= 0; at = source.indexOf(QUOTE, at)) {
-    while (source[at - 1] === BACKSLASH) at--;
-    // In JSON inside a string the quotes stand close together.
-    for (let stop = at + SHORT_STRING; at < stop && at < source.length; at++) {
-      if (source[at] === QUOTE) return at;
-      if (source[at] !== BACKSLASH) continue;
-      if (source[++at] === QUOTE || source[at] === BACKSLASH) stop = at + SHORT_STRING;
-    }
-  }
-  return -1;
-}
 
 /** Keys repeat, and turning bytes into a string costs more than comparing them with one. */
 const recentKeys = new Array<string>(1024).fill('');
@@ -39,9 +24,8 @@ const recentKeys = new Array<string>(1024).fill('');
 /** Validates a JSON document and finds the byte offsets of its values, in one pass. */
 export class JsonParser {
   private at = 0;
-  /** The string that was read last, if it had to be decoded to be checked, and whether it had escapes. */
-  private decoded: string | undefined;
-  private escaped = false;
+  /** The string that was read last, unless it is short and plain. Checking one costs as much as decoding it. */
+  private decoded: DecodedString | undefined;
   private readonly source: Buffer;
 
   constructor(private readonly layer: Layer) {
@@ -89,7 +73,7 @@ export class JsonParser {
     if (first === QUOTE) {
       if (!this.string()) return undefined;
       const node = new WireNode(this.layer, parent, 'text', start + 1, this.at - 1);
-      return this.decoded === undefined ? node : node.read(this.decoded, !this.escaped);
+      return this.decoded ? node.read(this.decoded.text, !this.decoded.escaped) : node;
     }
     const literal = LITERALS.get(first);
     if (!(literal ? this.word(literal) : this.number())) return undefined;
@@ -142,7 +126,7 @@ export class JsonParser {
     const keyStart = this.at + 1;
     if (!this.string()) return undefined;
     const keyEnd = this.at - 1;
-    const key = this.decoded ?? this.plainKey(keyStart, keyEnd);
+    const key = this.decoded?.text ?? this.plainKey(keyStart, keyEnd);
     this.peek();
     const child = this.take(0x3a) ? this.value(parent, old) : undefined;
     if (!child) return undefined;
@@ -173,21 +157,11 @@ export class JsonParser {
     this.decoded = undefined;
     if (source[at] !== QUOTE) {
       at = closingQuote(source, at);
-      if (at < 0 || !this.decode(this.at - 1, at + 1)) return false;
+      const string = at < 0 ? undefined : decodeString(source, this.at, at);
+      if (!string) return false;
+      this.decoded = string;
     }
     this.at = at + 1;
-    return true;
-  }
-
-  /** Checking a string costs as much as decoding it, and nearly every long one is asked for. */
-  private decode(start: number, end: number): boolean {
-    const written = this.source.toString('utf8', start, end);
-    try {
-      this.decoded = JSON.parse(written) as string;
-    } catch {
-      return false;
-    }
-    this.escaped = this.decoded.length < written.length - 2;
     return true;
   }
 
@@ -199,9 +173,4 @@ export class JsonParser {
     if (!this.take(0x2b)) this.take(0x2d);
     return this.skip(DIGIT);
   }
-}
-
-/** The value of a valid string, given the offsets between its quotes. */
-export function stringAt(source: Buffer, start: number, end: number): string {
-  return JSON.parse(source.toString('utf8', start - 1, end + 1)) as string;
 }

@@ -1,15 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import type { Container, Edit } from '../container.js';
+import { spliceEach, type Container, type Edit } from '../container.js';
 import { UnwritableError } from '../errors.js';
 import type { WireNode } from '../node.js';
 import { shifted, type Patch } from '../patch.js';
 import { spliceEscaped, type Escaping } from './escaping.js';
-import { JsonParser, stringAt } from './json-parser.js';
+import { JsonParser } from './json-parser.js';
+import { BACKSLASH, decodeString } from './json-string.js';
 
 const SHORT_ESCAPE = [2, 1] as const;
 
 const STRINGS: Escaping = {
-  marker: 0x5c,
+  marker: BACKSLASH,
   measure(raw, at) {
     if (raw[at + 1] !== 0x75) return SHORT_ESCAPE;
     const unit = parseInt(raw.toString('latin1', at + 2, at + 6), 16);
@@ -35,8 +36,8 @@ function spliceValue({ node, patches }: Edit): Patch[] {
 export const json: Container = {
   id: 'json',
   parse: (layer) => new JsonParser(layer).document(),
-  unescape: (node) => stringAt(node.layer.source, node.start, node.end),
-  splice: (edits) => edits.flatMap(spliceValue),
+  unescape: (node) => decodeString(node.layer.source, node.start, node.end)?.text ?? '',
+  splice: (edits) => spliceEach(edits, spliceValue),
   // A value that was written with escapes is longer than its mask.
   pad: (source, length) =>
     Buffer.concat([source, Buffer.alloc(Math.max(length - source.length, 0), ' ')]),
