@@ -21,7 +21,7 @@ import { AUDIT_SCHEMA, type AuditStore, type AuditTables } from '../store/audit-
 import { deriveKey, vaultOwner } from '../store/keys.js';
 import { requireMasterKey } from '../store/master-key.js';
 import { openStore } from '../store/open.js';
-import type { StoreLocation } from '../store/store.js';
+import type { Scrubbed, StoreLocation } from '../store/store.js';
 import { openVaultRows } from '../store/vault-table.js';
 import { messageOf, UsageError } from '../wire/errors.js';
 
@@ -41,7 +41,7 @@ export type ListFlags = FilterFlags & { limit: number; json?: true };
 export type ExportFlags = FilterFlags & { format: 'jsonl' | 'csv'; output?: string };
 export type ShowFlags = StoreFlags & { json?: true };
 export type VerifyFlags = StoreFlags & { head?: Link };
-export type EraseFlags = StoreFlags & { user: string };
+export type EraseFlags = StoreFlags & { user: string; rewrite?: true };
 
 interface Layout {
   header?: string;
@@ -114,23 +114,32 @@ export async function verifyChain(flags: VerifyFlags): Promise<void> {
   await print([`${lines.join('\n')}\n`]);
 }
 
+const NOT_SCRUBBED: Record<Exclude<Scrubbed, 'clean'>, string> = {
+  'being read': 'is being read, so its log may still hold what was erased: run this again',
+  'too large':
+    'may keep pieces of what was erased in its unused space. To remove them, run this again with ' +
+    '--rewrite at a quiet time: a running proxy cannot write to the file meanwhile',
+};
+
 export async function erase(flags: EraseFlags): Promise<void> {
   const masterKey = keyOf(flags);
-  async function eraseAndScrub(store: AuditStore): Promise<number> {
-    const erased = await eraseUser(store, masterKey, flags.user);
-    if (!(await store.scrub())) {
-      process.stderr.write(
-        "lacuna: the store is being read, so SQLite's log may still hold erased records: run this again\n",
-      );
+  async function eraseFromBoth(store: AuditStore): Promise<void> {
+    const records = await eraseUser(store, masterKey, flags.user);
+    const vault = await openVaultRows(locationOf(flags), masterKey);
+    try {
+      const owner = vaultOwner(deriveKey(masterKey, 'vault-index'), flags.user);
+      const entries = await vault.erase(owner);
+      const user = formats.printable(flags.user);
+      await print([`Erased ${records} audit records and ${entries} vault entries of ${user}.\n`]);
+      for (const file of [vault, store]) {
+        const left = await file.scrub(flags.rewrite ?? false);
+        if (left !== 'clean') process.stderr.write(`lacuna: ${file.name} ${NOT_SCRUBBED[left]}\n`);
+      }
+    } finally {
+      await vault.close();
     }
-    return erased;
   }
-  const records = await withStore(flags, eraseAndScrub, masterKey);
-  const vault = await openVaultRows(locationOf(flags), masterKey);
-  const owner = vaultOwner(deriveKey(masterKey, 'vault-index'), flags.user);
-  const entries = await vault.erase(owner).finally(() => vault.close());
-  const user = formats.printable(flags.user);
-  await print([`Erased ${records} audit records and ${entries} vault entries of ${user}.\n`]);
+  await withStore(flags, eraseFromBoth, masterKey);
 }
 
 function locationOf(flags: StoreFlags): StoreLocation {

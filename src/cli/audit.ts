@@ -41,6 +41,7 @@ export function addAuditCommand(program: Command): void {
   subcommand('erase', "erase one user's events, captures and vault entries")
     .addOption(keyFileFlag())
     .requiredOption('--user <name>', 'the user, as events name them')
+    .option('--rewrite', 'write a large SQLite file anew too, which locks it meanwhile')
     .action(async (flags: EraseFlags) => (await actions()).erase(flags));
 }
 

@@ -75,7 +75,7 @@ export function openPostgres<Tables>(url: string, schema: Schema): Store<Tables>
       const query = sql`select 1 where to_regclass(${table}) is not null`;
       return (await query.execute(db)).rows.length > 0;
     },
-    scrub: () => Promise.resolve(true),
+    scrub: () => Promise.resolve('clean'),
     close: () => db.destroy(),
   };
 }

@@ -4,9 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { PATIENCE_MS, type Schema, type Store, type Work } from './store.js';
+import { PATIENCE_MS, type Schema, type Scrubbed, type Store, type Work } from './store.js';
 
 const RETRY_MS = 5;
+/** A database of this size is written anew well within the patience of those who wait for it. */
+const QUICK_REWRITE_BYTES = 64 * 2 ** 20;
 
 export async function openSqlite<Tables>(file: string, schema: Schema): Promise<Store<Tables>> {
   createPrivately(file);
@@ -63,14 +65,7 @@ export async function openSqlite<Tables>(file: string, schema: Schema): Promise<
       const found = sqlite.prepare('select 1 from sqlite_schema where name = ?').get(table);
       return Promise.resolve(found !== undefined);
     },
-    scrub: () =>
-      db.connection().execute(() => {
-        // Writers wait while this waits for readers, so it gives up well before they do.
-        sqlite.pragma(`busy_timeout = ${PATIENCE_MS / 4}`);
-        const busy = sqlite.pragma('wal_checkpoint(truncate)', { simple: true });
-        sqlite.pragma(`busy_timeout = ${PATIENCE_MS}`);
-        return Promise.resolve(busy === 0);
-      }),
+    scrub: (anySize) => db.connection().execute(() => scrub(sqlite, anySize)),
     close: () =>
       // Taking the connection lets the transactions that are under way finish.
       db.connection().execute(() => {
@@ -78,6 +73,26 @@ export async function openSqlite<Tables>(file: string, schema: Schema): Promise<
         return Promise.resolve();
       }),
   };
+}
+
+/** `secure_delete` wipes a row, but not the copies left in pages that the row had been moved out of. */
+async function scrub(sqlite: Sqlite.Database, anySize: boolean): Promise<Scrubbed> {
+  const setting = (name: string) => Number(sqlite.pragma(name, { simple: true }));
+  const rewrite = anySize || setting('page_count') * setting('page_size') <= QUICK_REWRITE_BYTES;
+  try {
+    if (rewrite) {
+      // The copy that this makes could be larger than memory.
+      sqlite.pragma('temp_store = file');
+      await whenFree(sqlite, 'vacuum');
+    }
+    // Writers wait while this waits for readers, so it gives up well before they do.
+    sqlite.pragma(`busy_timeout = ${PATIENCE_MS / 4}`);
+    if (setting('wal_checkpoint(truncate)') !== 0) return 'being read';
+    return rewrite ? 'clean' : 'too large';
+  } finally {
+    sqlite.pragma('temp_store = memory');
+    sqlite.pragma(`busy_timeout = ${PATIENCE_MS}`);
+  }
 }
 
 /** SQLite gives its log files the mode of the database file. */

@@ -22,10 +22,15 @@ export interface Store<Tables> {
   report<Result>(work: Work<Tables, Result>): Promise<Result>;
   insertAll: InsertAll;
   hasTable(table: string): Promise<boolean>;
-  /** Clears deleted rows out of SQLite's log. False when another connection was in the way. */
-  scrub(): Promise<boolean>;
+  /**
+   * Clears what is left of deleted rows out of SQLite's files. The database is written anew for that,
+   * under its lock, and a large one only when `anySize` is set.
+   */
+  scrub(anySize: boolean): Promise<Scrubbed>;
   close(): Promise<void>;
 }
+
+export type Scrubbed = 'clean' | 'too large' | 'being read';
 
 export type Work<Tables, Result> = (db: Kysely<Tables>) => Promise<Result>;
 

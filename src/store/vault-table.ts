@@ -11,7 +11,7 @@ type Db = Kysely<VaultTables>;
 export async function openVaultRows(
   location: StoreLocation,
   masterKey?: Uint8Array,
-): Promise<VaultRows & { close(): Promise<void> }> {
+): Promise<VaultRows & Pick<Store<VaultTables>, 'name' | 'scrub' | 'close'>> {
   const store = await openStore<VaultTables>(location, VAULT_SCHEMA, { masterKey });
   // Compiled once, because every request runs it.
   const versionQuery = scopeState(store.db, '').compile();
@@ -33,6 +33,8 @@ export async function openVaultRows(
     },
     sweep: (now) => sweep(store, now),
     erase: (owner) => erase(store, owner),
+    name: store.name,
+    scrub: (anySize) => store.scrub(anySize),
     close: () => store.close(),
   };
 }
@@ -163,6 +165,5 @@ async function erase(store: Store<VaultTables>, owner: string): Promise<number> 
       return Number(numDeletedRows);
     });
   }
-  await store.scrub();
   return erased;
 }

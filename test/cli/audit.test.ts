@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sql } from 'kysely';
 import { expect, it } from 'vitest';
 import { noteEntry } from '../../src/audit/record.js';
 import { packageFile } from '../../src/package.js';
@@ -74,13 +75,37 @@ it('verifies, and names an altered record', async () => {
   expect([broken.status, broken.stdout]).toEqual([1, expect.stringMatching(/2 \(event old\) was/)]);
 });
 
+/** SQLite does this by itself now and then, when it moves rows between pages. */
+async function leaveInUnusedSpace(db, text: string) {
+  await sql`pragma secure_delete = off`.execute(db);
+  await sql`create table moved as select ${text} || zeroblob(100000) || ${text}`.execute(db);
+  await sql`delete from moved`.execute(db);
+}
+
+it('rewrites a large file only when it is told to, and says what may be left', async () => {
+  const { audit, dataDir, db } = await filled();
+  await sql`create table ballast as select zeroblob(65 * 1024 * 1024)`.execute(db);
+  await leaveInUnusedSpace(db, 'dana-x');
+  const isLeft = () => readFileSync(join(dataDir, 'audit.db')).includes('dana-x');
+
+  const quick = audit('erase', '--user', 'dana-x');
+  expect(quick.stdout).toMatch(/^Erased 1 audit records/);
+  expect(quick.stderr).toMatch(/audit\.db may keep pieces .* --rewrite/);
+  expect(isLeft()).toBe(true);
+
+  const whole = audit('erase', '--user', 'dana-x', '--rewrite');
+  expect([whole.status, whole.stderr, isLeft()]).toEqual([0, '', false]);
+  expect(audit('verify').status).toBe(0);
+});
+
 it('erases a user from the store, the vault and the bytes of their files', async () => {
-  const { audit, dataDir, write } = await filled();
+  const { audit, dataDir, db, write } = await filled();
   const vault = await closedAfterTest(openVaultRows({ dataDir }));
   const row = { id: 'a', sealed: Buffer.from('sealed-value'), expiresAt: Date.now() + 600_000 };
   await vault.put('s', vaultOwner(deriveKey(MASTER_KEY, 'vault-index'), 'dana-x'), [row], 9);
   const users = Array.from({ length: 2000 }, (_, n) => (n % 4 ? `${'ae'[n % 2]}${n}` : 'dana-x'));
   await write(...users.map((user) => draft(event({ user }))));
+  await leaveInUnusedSpace(db, 'dana-x');
 
   expect(audit('erase', '--user', 'dana-x').stdout).toBe(
     'Erased 501 audit records and 1 vault entries of dana-x.\n',
