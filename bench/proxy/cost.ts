@@ -8,9 +8,10 @@ const WORKLOADS = {
   '64 KB fresh chat': { bodies: () => () => freshChat(64 * 1024), clients: 16 },
   '1 MB history': { bodies: growingHistory, clients: 2 },
 };
-const WARM_UP_MS = 6000;
+/** V8 is still compiling for the first twelve seconds or so. */
+const WARM_UP_MS = 15_000;
 const ROUND_MS = 3000;
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 /** CPU per request, throughput, added latency and memory, beside mitmdump. Their rounds alternate. */
 export async function cost(mock: Mock, only?: string): Promise<void> {

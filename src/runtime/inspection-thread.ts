@@ -1,11 +1,12 @@
-import { Piscina } from 'piscina';
+import { move, Piscina, transferableSymbol, valueSymbol } from 'piscina';
 import { Inspector } from '../inspect/inspector.js';
-import type { Capture, Verdict } from '../inspect/verdict.js';
+import type { Verdict } from '../inspect/verdict.js';
 import { compilePolicy } from '../policy/load.js';
 import { registryFor } from '../registry.js';
 import type { VaultRows } from '../store/vault-rows.js';
 import { openVaultRows } from '../store/vault-table.js';
 import { Vault } from '../vault/vault.js';
+import { COPY_STEP } from '../wire/concat.js';
 import { NEEDS_POLICY, type Task, type ThreadSetup } from './inspection.js';
 
 const { location, masterKey } = Piscina.workerData as ThreadSetup;
@@ -27,16 +28,24 @@ const vault = new Vault(masterKey, {
 
 let inspector: Inspector | undefined;
 
+/** A large new body is handed over, which spares the other thread a copy in one go. */
+function handedOver(verdict: Verdict): object {
+  if (verdict.action !== 'rewrite') return verdict;
+  const { buffer, length } = verdict.outgoing.body;
+  if (length < COPY_STEP || length !== buffer.byteLength) return verdict;
+  return move({ [transferableSymbol]: [buffer], [valueSymbol]: verdict });
+}
+
 export default async function run({
   hash,
   source,
   job,
   values,
-}: Task): Promise<Verdict | Capture | typeof NEEDS_POLICY | undefined> {
+}: Task): Promise<object | typeof NEEDS_POLICY | undefined> {
   if (inspector?.policy.hash !== hash) {
     if (!source) return NEEDS_POLICY;
     const policy = compilePolicy(source);
     inspector = new Inspector(policy, registryFor(policy), vault, masterKey);
   }
-  return values ? inspector.capture(job, values) : inspector.inspect(job);
+  return values ? inspector.capture(job, values) : handedOver(await inspector.inspect(job));
 }

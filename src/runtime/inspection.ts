@@ -8,6 +8,7 @@ import type { Inspection } from '../proxy/pipeline/services.js';
 import { registryFor } from '../registry.js';
 import type { StoreLocation } from '../store/store.js';
 import type { Vault } from '../vault/vault.js';
+import { concatInSteps } from '../wire/concat.js';
 
 /** An answer up to this size is masked for storing where it arrived. */
 const SMALL_CAPTURE = 64 * 1024;
@@ -98,9 +99,15 @@ export class PooledInspection implements Inspection {
   }
 
   private async run<T>({ policy }: Inspector, task: Pick<Task, 'job' | 'values'>): Promise<T> {
-    const pool = (this.pool ??= this.startPool());
     const { hash, source } = policy;
-    const result: unknown = await pool.run({ ...task, hash } satisfies Task);
-    return (result === NEEDS_POLICY ? await pool.run({ ...task, hash, source }) : result) as T;
+    const result = await this.send({ ...task, hash });
+    return (result === NEEDS_POLICY ? await this.send({ ...task, hash, source }) : result) as T;
+  }
+
+  /** Posting the body as it is would copy it on both threads, each in one go. */
+  private async send(task: Task): Promise<unknown> {
+    const body = await concatInSteps([task.job.body]);
+    const sent: Task = { ...task, job: { ...task.job, body } };
+    return (this.pool ??= this.startPool()).run(sent, { transferList: [body.buffer] });
   }
 }

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { concatInSteps, COPY_STEP } from '../../wire/concat.js';
 import { UnavailableError } from './visit.js';
 
 /** All request bodies that wait for their verdict, together. Past it a request is told to try again. */
@@ -28,6 +29,11 @@ export class Intake {
   /** Gathers until there are more than `size` bytes, or the body ends. */
   async beyond(size: number): Promise<void> {
     while (!this.ended && this.size <= size) await this.more();
+  }
+
+  /** Joins a large body that has ended, so that `bytes` need not do it in one go. */
+  async join(): Promise<void> {
+    if (this.size > COPY_STEP) this.chunks = [await concatInSteps(this.chunks)];
   }
 
   /** Gathers for at most this long. A read that is still open then is taken up by the next call. */

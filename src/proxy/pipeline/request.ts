@@ -50,7 +50,9 @@ async function gather(visit: Visit, intake: Intake): Promise<'media' | 'large' |
   if (headers['content-encoding'] === undefined && isMedia(fileKind(intake.bytes))) return 'media';
   if (declared > MESSAGE_LIMITS.bytes) return 'large';
   await intake.beyond(MESSAGE_LIMITS.bytes);
-  return intake.size > MESSAGE_LIMITS.bytes ? 'large' : undefined;
+  if (intake.size > MESSAGE_LIMITS.bytes) return 'large';
+  await intake.join();
+  return undefined;
 }
 
 async function sendWhole(
