@@ -21,6 +21,7 @@ const HOOKED = 'api.groq.com';
 const WATCHED = 'api.deepseek.com';
 const ANSWER_HOOK = `  - { id: answers, type: keyword, keywords: [Falcon], action: redact, stage: response, hosts: [${HOOKED}] }\n`;
 const PROMPT = chat(`Write to ${MAIL} today.`);
+const REFUSED = 'refused unread';
 const MIB = 1024 * 1024;
 const SSE = { 'content-type': OPENAI.type };
 const PROTOCOLS = [
@@ -65,6 +66,10 @@ async function startAudited(policy: string, options = {}) {
       paths.push(`/case-${cases++}/v1/chat/completions`);
       return `https://${host}${paths.at(-1)}`;
     },
+    /** An exchange that is refused before it is read has an event without a path. */
+    refusedUnread(url) {
+      paths[paths.indexOf(new URL(url).pathname)] = REFUSED;
+    },
     eventOf: (url) => proxy.event(({ path }) => path === new URL(url).pathname),
     /** Stops it. Each exchange has one event in the log and in the store, and nothing holds the value. */
     async closeAndAccount() {
@@ -76,7 +81,9 @@ async function startAudited(policy: string, options = {}) {
         });
         const stored = stdout.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
         const ids = (events) => events.map(({ id }) => id).sort();
-        const logged = proxy.events.flatMap(({ path }) => path || []);
+        const logged = proxy.events.flatMap(
+          ({ path, status }) => path || (status === 503 ? REFUSED : []),
+        );
         expect(logged.sort()).toEqual(paths.sort());
         expect(ids(stored)).toEqual(ids(proxy.events));
         const files = readdirSync(dataDir).filter((name) => name.includes('.db'));
@@ -398,19 +405,21 @@ describe('a store that cannot be written', () => {
       async (onFailure) => {
         const proxy = await start(onFailure);
         // An open connection, so that the request itself is refused and not its CONNECT.
-        const send = (url) => proxy.client.request(url, { ...PROMPT, h2: true });
+        const send = async (url) => {
+          const answer = await proxy.client.request(url, { ...PROMPT, h2: true });
+          if (answer.text.includes('the audit store cannot be written')) proxy.refusedUnread(url);
+          return answer;
+        };
         await send(proxy.newUrl());
         const mend = breakStore(proxy);
         try {
+          // This one comes before or after the batch that notices.
           await send(proxy.newUrl());
           await untilReady(proxy, false);
-          const url = onFailure === 'allow' ? proxy.newUrl() : `https://${HOST}/refused`;
+          const url = proxy.newUrl();
           const { status, text } = await send(url);
           if (onFailure === 'allow') expect(text).toContain(MAIL);
-          else {
-            expect([status, arrivals(url)]).toEqual([503, []]);
-            await proxy.event((event) => event.status === 503);
-          }
+          else expect([status, arrivals(url)]).toEqual([503, []]);
           mend();
           await untilReady(proxy, true);
           expect((await send(proxy.newUrl())).text).toContain(MAIL);
