@@ -16,3 +16,10 @@ export class SizeError extends UnwritableError {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** An error's message may quote what it failed on, so a log gets only its kind and its place. */
+export function traceOf(error: unknown): string {
+  if (!(error instanceof Error)) return 'unknown';
+  const frames = (error.stack ?? '').split('\n').filter((line) => /^ {4}at .*\d\)?$/.test(line));
+  return [error.name, ...frames].join('\n');
+}

@@ -161,12 +161,13 @@ describe.each(PROTOCOLS)('a request over $name', ({ h2 }) => {
   it('gets 500 when a handler throws, and the proxy goes on', async () => {
     const { client, logs } = await rig({
       async request(request, forward) {
-        if (request.target === '/bug') throw new Error('a bug');
+        if (request.target === '/bug') throw new RangeError('cannot read jane@corp.example');
         return forward(request);
       },
     });
     expect((await client.request('https://ai.example/bug', { h2 })).status).toBe(500);
-    expect(logs.join()).toContain('a bug');
+    expect(JSON.parse(logs[0]).trace).toMatch(/^RangeError\n.*messages\.test\.ts/);
+    expect(logs.join()).not.toContain('jane@corp.example');
     expect((await client.request(URL, { h2 })).text).toBe('ok');
   });
 });

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { traceOf } from '../../wire/errors.js';
 import type { Claim, Place } from '../access/admission.js';
 import type { ConnectionEvent, Origin, Peer } from '../exchange.js';
 import { INTERNAL_ERROR, Refusal } from '../refusal.js';
@@ -98,7 +99,7 @@ export class Connection {
 
   /** Logs a fault of our own, and gives the answer that the client gets for it. */
   fault(error: unknown): Refusal {
-    this.transport.log.error({ err: error }, 'an exchange failed inside the proxy');
+    this.transport.log.error({ trace: traceOf(error) }, 'an exchange failed inside the proxy');
     return INTERNAL_ERROR;
   }
 

@@ -1,4 +1,5 @@
 import { hostAction } from '../../policy/host-action.js';
+import { traceOf } from '../../wire/errors.js';
 import {
   RefusedDestinationError,
   UpstreamError,
@@ -13,7 +14,7 @@ import type { Follower } from './follower.js';
 import { Intake } from './intake.js';
 import { newEvent } from './record.js';
 import { sendRequest } from './request.js';
-import { traceOf, type Services } from './services.js';
+import type { Services } from './services.js';
 import { openSocket } from './socket.js';
 import { UnavailableError, Visit } from './visit.js';
 

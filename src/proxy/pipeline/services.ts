@@ -16,10 +16,3 @@ export interface Services {
   audit: AuditTrail;
   log: Logger;
 }
-
-/** An error's message may quote what it failed on, so a log gets only its kind and its place. */
-export function traceOf(error: unknown): string {
-  if (!(error instanceof Error)) return 'unknown';
-  const frames = (error.stack ?? '').split('\n').filter((line) => /^ {4}at .*\d\)?$/.test(line));
-  return [error.name, ...frames].join('\n');
-}
